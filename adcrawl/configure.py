@@ -1,0 +1,58 @@
+"""The settings that depend on others, or that a user's own must not displace."""
+
+from datetime import datetime
+from pathlib import Path
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+_PROJECT = SETTINGS_PRIORITIES["project"]
+# In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
+_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "ITEM_PIPELINES_BASE": {"adcrawl.pipelines.AdcPipeline": -1},
+    "EXTENSIONS_BASE": {
+        "scrapy.extensions.corestats.CoreStats": None,
+        "scrapy.extensions.closespider.CloseSpider": None,
+        "adcrawl.extensions.held.CoreStats": 0,
+        "adcrawl.extensions.held.CloseSpider": 0,
+        "adcrawl.extensions.progress.Progress": 0,
+    },
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "adcrawl.middlewares.GateMiddleware": 100,
+    },
+    # The frontier and the gate do the work of these.
+    "SPIDER_MIDDLEWARES_BASE": {
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    },
+}
+
+
+def configure_fetching(settings: BaseSettings) -> None:
+    _install(settings, "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE")
+    settings.set("SCHEDULER", "adcrawl.scheduler.Scheduler", "spider")
+    if (contact := " ".join(settings["ADC_CONTACT"].split())) and contact not in settings["USER_AGENT"]:
+        agent = f"{settings['USER_AGENT']} (+{contact})"
+        settings.set("USER_AGENT", agent, settings.getpriority("USER_AGENT") or _PROJECT)
+
+
+def configure_crawl(settings: BaseSettings) -> None:
+    configure_fetching(settings)
+    _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
+    settings.set("ITEM_PROCESSOR", "adcrawl.pipelines.ItemProcessor", "spider")
+    settings.set("LOG_FORMATTER", "adcrawl.extensions.held.LogFormatter", "spider")
+    if settings["LOG_FILE"]:  # as under Scrapyd, where the log is all that a user sees
+        settings.set("LOG_LEVEL", "INFO", "spider")
+    if not settings.getdict("FEEDS") and not settings["FEED_URI"]:
+        feed = Path(f"adc-{datetime.now().astimezone():%Y%m%d-%H%M%S}.jsonl").absolute()
+        feeds = {str(feed).replace("%", "%%"): {"format": "jsonlines", "mode": "append", "store_empty": False}}
+        settings.set("FEEDS", feeds, "cmdline")
+
+
+def _install(settings: BaseSettings, *names: str) -> None:
+    for name in names:
+        settings.set(name, settings.getdict(name) | _COMPONENTS[name], "spider")

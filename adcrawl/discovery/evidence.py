@@ -1,0 +1,111 @@
+"""Weigh a site's pages together: one page can mislead the general models, its template seldom.
+
+The weights are a logistic regression's, rounded, on training sites judged by models that had not
+seen them.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adcrawl.classify.general import Opinion
+from adcrawl.classify.site import Tokens, token_table
+from adcrawl.discovery.links import PLAUSIBLE
+from adcrawl.verticals.heuristics import Floats
+
+SIBLING_SHARE = 0.55
+"""How far a page is judged by the other pages of the link cluster that led to it."""
+CARD_WEIGHT = 0.08
+"""For the look of the cards that link to the template."""
+SIZE_WEIGHT, FULL_SIZE = 0.65, 10
+"""For how many pages share it: a catalogue has many."""
+BEST_WEIGHT, BEST_CAP = 0.37, 3.5
+"""Against it, for the site's likeliest template: beside real listings, a look-alike is none."""
+BIAS = -1.0
+OFF_TOPIC = 0.3
+"""A template that is less surely of the vertical loses evidence, the more the lower it is."""
+
+
+class Observation(NamedTuple):
+    """What discovery keeps of a page."""
+
+    key: str
+    pattern: str
+    tokens: Tokens
+    opinion: Opinion
+
+
+class Referral(NamedTuple):
+    """The likeliest link cluster that leads to a page."""
+
+    score: float = 0.0
+    cluster: str = ""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A figure for each page."""
+
+    odds: Floats
+    """Above 0 where a detail page is the likelier."""
+    on_topic: Floats
+    carded: NDArray[np.bool_]
+    """Pages like it are linked from cards."""
+    vertical: str | None
+    """The vertical of the site's main catalogue."""
+
+
+def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: bool) -> Evidence:
+    opinions = [page.opinion for page in pages]
+    verticals = [opinion.vertical for opinion in opinions]
+    same_pattern = np.where(_same([page.pattern for page in pages]), 1, 0.3)
+    same_cluster = _same([referral.cluster for referral in referrals])
+    kinship = _template_likeness([page.tokens for page in pages]) ** 2 * same_pattern
+    kinship *= np.where(same_cluster, 1, 0.5) * np.where(_same(verticals), 1, 0.5)
+    sizes = kinship.sum(axis=1)
+    pool = kinship / sizes[:, None]
+
+    detail = pool @ _logit([opinion.detail for opinion in opinions])
+    in_cards = [referral.score >= PLAUSIBLE for referral in referrals]
+    siblings = same_cluster * same_pattern * in_cards + np.eye(len(pages)) * 1e-3
+    detail += SIBLING_SHARE * (siblings @ detail / siblings.sum(axis=1) - detail)
+    cards = pool @ _logit([referral.score for referral in referrals])
+    odds = detail + CARD_WEIGHT * cards + SIZE_WEIGHT * np.log(np.minimum(sizes, FULL_SIZE)) + BIAS
+
+    votes: Counter[str | None] = Counter()
+    for vertical, vote in zip(verticals, np.exp(np.minimum(odds, BEST_CAP)).tolist(), strict=True):
+        votes[vertical] += vote
+    main = votes.most_common(1)[0][0]
+    on_topic = pool @ [o.vertical == main if auto else o.topic for o in opinions]
+    penalty = 3 * np.log(np.clip(on_topic / OFF_TOPIC, 1e-3, 1))
+    best = min(np.sort(detail + penalty)[-3:].mean(), BEST_CAP)
+    return Evidence(odds + penalty - BEST_WEIGHT * max(best, -1), on_topic, cards > -1, main)
+
+
+def _template_likeness(pages: Sequence[Tokens]) -> Floats:
+    """Jaccard similarity, in which rare tokens count more and the site's frame not at all."""
+    _, table = token_table(pages)
+    counts = table.sum(axis=0)
+    shares = counts / len(pages)
+    weights = np.log1p(1 / shares) * np.clip((1 - shares) * 10, 0, 1)
+    weights[counts == 1] = 0.3  # mostly the page's own content, which is no part of a template
+    shared = table[:, np.flatnonzero((counts > 1) & (weights > 0))].astype(np.float32).toarray()
+    common = (shared * weights[(counts > 1) & (weights > 0)].astype(np.float32)) @ shared.T
+    own = table @ weights
+    np.fill_diagonal(common, own)
+    return (common + 0.5) / (own[:, None] + own - common + 0.5)  # type: ignore[no-any-return]
+
+
+def _same(values: Sequence[object]) -> NDArray[np.bool_]:
+    numbers: dict[object, int] = {}
+    coded = np.array([numbers.setdefault(value, len(numbers)) for value in values])
+    return np.equal.outer(coded, coded)
+
+
+def _logit(probabilities: list[float]) -> Floats:
+    clipped = np.clip(probabilities, 0.01, 0.995)
+    return np.log(clipped / (1 - clipped))

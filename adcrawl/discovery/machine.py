@@ -1,0 +1,209 @@
+"""The ADC state machine of one site (thesis, 3.2). It does no I/O: events in, decisions out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from adcrawl.classify.general import Opinion
+from adcrawl.classify.site import SiteModel, confidence, fit_site_model
+from adcrawl.discovery.evidence import OFF_TOPIC, Evidence, Observation, Referral, weigh
+from adcrawl.discovery.links import LIKELY
+from adcrawl.verticals import AUTO
+
+
+class State(StrEnum):
+    EXPLORING = "exploring"
+    """No cards of items seen yet. Pages are held."""
+    SAMPLING = "sampling"
+    """Fetching a cluster's pages to confirm it. Pages are held."""
+    TRAINED = "trained"
+    FALLBACK = "fallback"
+    """Nothing to learn from, so the general model labels."""
+
+
+class Step(NamedTuple):
+    """What it takes to train: so many examples, the positives with at least so much evidence."""
+
+    positives: int
+    negatives: int
+    bar: float
+    needs_cards: bool = False
+
+
+STEPS = (Step(5, 5, 0.3), Step(3, 3, 0.2), Step(2, 1, 0.1), Step(5, 1, -0.3, needs_cards=True))
+"""The thesis' five and five; the lower steps are taken when the site has no more to show."""
+DOUBT = 0.7
+"""Pages within this much below the bar are no example of either kind."""
+FIRST_PAGES, PAGES_A_CLUSTER, MAX_SAMPLE = 100, 10, 800
+"""The sample has a site's first pages, some of each cluster, and those that the model doubts."""
+
+
+class Verdict(NamedTuple):
+    label: str
+    confidence: float
+    labelled_by: str
+    vertical: str | None
+
+
+class ClusterVerdict(NamedTuple):
+    accepted: bool
+    reason: str
+    sampled: int
+
+
+class Machine:
+    def __init__(self, vertical: str) -> None:
+        self.state = State.EXPLORING
+        self.model: SiteModel | None = None
+        self.clusters: dict[str, ClusterVerdict] = {}
+        self.referrals: dict[str, Referral] = {}
+        self.vertical = None if vertical == AUTO else vertical
+        self._auto = vertical == AUTO
+        self._sample: dict[str, Observation] = {}
+        self._strata: Counter[tuple[str, str]] = Counter()
+        self._odds: dict[str, float] = {}
+        self._news = 0
+        self._is_stale = False
+
+    def refer(self, referral: Referral, keys: Iterable[str]) -> list[str]:
+        """A cluster links to these pages. Returns those for which it is the likeliest so far."""
+        known = self.referrals
+        # Scores waver from page to page; only a clear gain is worth recording.
+        better = [k for k in keys if k not in known or known[k].score + 0.05 < referral.score]
+        known.update(dict.fromkeys(better, referral))
+        if better and referral.score >= LIKELY:
+            self._is_stale = True
+            if self.state is State.EXPLORING:
+                self.state = State.SAMPLING
+        return better
+
+    def observe(self, page: Observation) -> None:
+        stratum = self._referral(page.key).cluster, page.pattern
+        is_news = self._is_news(page)
+        is_wanted = len(self._sample) < FIRST_PAGES or self._strata[stratum] < PAGES_A_CLUSTER
+        if page.key in self._sample or ((is_wanted or is_news) and self._has_room(page)):
+            self._sample[page.key] = page
+            self._strata[stratum] += 1
+            self._news += is_news
+            self._is_stale = True
+
+    def replay(self, pages: Iterable[Observation]) -> None:
+        for page in pages:
+            self.observe(page)
+            self.learn()
+
+    def forget(self, key: str) -> None:
+        self._is_stale |= self._sample.pop(key, None) is not None
+
+    def learn(self) -> bool:
+        """Train, or train again, if enough has turned up. Returns whether the model is new."""
+        if self._news < max(STEPS[0].positives, len(self._sample) // 4):
+            return False
+        return self._review(STEPS[:1])
+
+    def finish(self) -> None:
+        """No more pages will come, so make the best of those seen."""
+        if (self._is_stale or not self.model) and not (self._sample and self._review(STEPS)):
+            self.state, self.model = State.FALLBACK, None
+
+    def label(self, page: Observation) -> Verdict | None:
+        """None while the page has to be held."""
+        if self.model:
+            detail = confidence(self.model.margin(page.tokens))
+            return _verdict(page.opinion, detail, "site_model", self.vertical)
+        if self.state is not State.FALLBACK:
+            return None
+        if page.key not in self._odds:
+            return lone_verdict(page.opinion, self.vertical or AUTO)
+        detail = confidence(self._odds[page.key])
+        return _verdict(page.opinion, detail, "general_model", self.vertical)
+
+    def _referral(self, key: str) -> Referral:
+        return self.referrals.get(key) or Referral()
+
+    def _is_news(self, page: Observation) -> bool:
+        """Could the page change what is believed?"""
+        opinion, referral = page.opinion, self._referral(page.key)
+        if not self.model:
+            return True
+        margin = self.model.margin(page.tokens)
+        if margin > 0:
+            return margin < 0.5 or opinion.detail < 0.05
+        return margin > -0.5 or min(opinion.detail + referral.score / 4, opinion.topic) > 0.6
+
+    def _has_room(self, page: Observation) -> bool:
+        """A full sample still takes a likely item, in place of a page of its commonest pattern."""
+        if len(self._sample) < MAX_SAMPLE:
+            return True
+        if page.opinion.detail < 0.3:
+            return False
+        commonest = Counter(p.pattern for p in self._sample.values()).most_common(1)[0][0]
+        del self._sample[next(k for k, p in self._sample.items() if p.pattern == commonest)]
+        return True
+
+    def _review(self, steps: tuple[Step, ...]) -> bool:
+        pages = list(self._sample.values())
+        referrals = [self._referral(page.key) for page in pages]
+        evidence = weigh(pages, referrals, auto=self._auto)
+        self._news = 0
+        self._odds = dict(zip(self._sample, evidence.odds.tolist(), strict=True))
+        if self._auto:
+            self.vertical = evidence.vertical
+        for step in steps:
+            is_positive = (evidence.odds >= step.bar) & (evidence.carded | (not step.needs_cards))
+            positives = [pages[n].tokens for n in np.flatnonzero(is_positive)]
+            negatives = [pages[n].tokens for n in np.flatnonzero(evidence.odds < step.bar - DOUBT)]
+            if len(positives) >= step.positives and len(negatives) >= step.negatives:
+                self.state, self.model = State.TRAINED, fit_site_model(positives, negatives)
+                self.clusters = _judge_clusters(pages, referrals, evidence, step.bar)
+                self._is_stale = False
+                return True
+        self.clusters = _judge_clusters(pages, referrals, evidence, 0)
+        return False
+
+
+def lone_verdict(opinion: Opinion, vertical: str) -> Verdict:
+    """The label of a page with nothing else of its site to go by."""
+    named = opinion.vertical if vertical == AUTO else vertical
+    return _verdict(opinion, opinion.detail * _on_topic(opinion), "general_model", named)
+
+
+def _on_topic(opinion: Opinion) -> float:
+    return min(opinion.topic / OFF_TOPIC, 1) ** 2
+
+
+def _verdict(opinion: Opinion, detail: float, source: str, vertical: str | None) -> Verdict:
+    """Label a page, given how surely it is a detail page."""
+    if detail > 0.5:
+        return Verdict("detail", detail, source, vertical)
+    srp = opinion.srp / max(1 - opinion.detail, 0.1) * _on_topic(opinion)
+    if srp > 0.5:
+        return Verdict("srp", srp * (1 - detail), source, vertical)
+    return Verdict("other", (1 - srp) * (1 - detail), source, None)
+
+
+def _judge_clusters(
+    pages: list[Observation], referrals: list[Referral], evidence: Evidence, bar: float
+) -> dict[str, ClusterVerdict]:
+    members = defaultdict(list)
+    for number, referral in enumerate(referrals):
+        if referral.cluster:
+            members[referral.cluster].append(number)
+    odds, on_topic = evidence.odds.tolist(), evidence.on_topic.tolist()
+    verdicts = {}
+    for name, numbers in members.items():
+        accepted = median(odds[n] for n in numbers) >= bar
+        if accepted:
+            reason = "its pages share a template and each shows one item"
+        elif median(pages[n].opinion.srp for n in numbers) > 0.5:
+            reason = "its pages are lists"
+        elif median(on_topic[n] for n in numbers) < OFF_TOPIC:
+            reason = "its pages are about something else"
+        else:
+            reason = "its pages do not each show one item"
+        verdicts[name] = ClusterVerdict(accepted, reason, len(numbers))
+    return verdicts

@@ -1,0 +1,1 @@
+"""Which addresses a site has, which of them are the same, and which to fetch next."""

@@ -1,0 +1,58 @@
+"""The part of the web that one crawl may fetch."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from adcrawl.frontier.identity import authority_of, host_of, site_of, url_key
+
+_FILE_NAME = re.compile(r"(?:(?<=/)(?:index|default))?\.[a-z]{3,4}$")
+
+
+class Section(NamedTuple):
+    stem: str
+    parameters: frozenset[str]
+
+    @classmethod
+    def of(cls, url: str) -> "Section":
+        location, _, query = url_key(url).partition("?")
+        return cls(_FILE_NAME.sub("", location).rstrip("/"), frozenset(query.split("&")) - {""})
+
+    def holds(self, url: str) -> bool:
+        other = Section.of(url)
+        return f"{other.stem}/".startswith(f"{self.stem}/") and self.parameters <= other.parameters
+
+
+def default_scope(url: str) -> str:
+    is_whole_site = Section.of(url) == (site_of(url).removeprefix("www."), frozenset())
+    return "site" if is_whole_site else "section"
+
+
+class Scope:
+    def __init__(self, seeds: Sequence[str], kind: str, exclude: Sequence[str] = ()) -> None:
+        self.site = site_of(seeds[0])
+        self.named_hosts = frozenset(map(host_of, seeds))
+        """Only these may have a private address."""
+        self._sections = {Section.of(url) for url in seeds} if kind == "section" else None
+        self._exclude = [f"*{pattern.replace('[', '[[]').replace('?', '[?]')}*" for pattern in exclude]
+
+    def allows(self, url: str) -> bool:
+        """May it be fetched at all?"""
+        if site_of(url) != self.site:
+            return False
+        if not self._exclude:
+            return True
+        target = url.partition(authority_of(url))[2]
+        spellings = target, unquote(target)
+        return not any(fnmatchcase(s, pattern) for pattern in self._exclude for s in spellings)
+
+    def explores(self, url: str) -> bool:
+        """Is it in the part whose links are followed? Beyond that only items are fetched."""
+        return self._sections is None or any(section.holds(url) for section in self._sections)
+
+    def adopt(self, url: str) -> None:
+        """A seed redirected here. The home page is where a section that is gone tends to lead."""
+        if self._sections is not None and default_scope(url) == "section":
+            self._sections.add(Section.of(url))

@@ -1,0 +1,1 @@
+"""``scrapy inspect``: saved pages, read with the same code as the crawl."""

@@ -1,0 +1,42 @@
+"""A finding, told to a person."""
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+from adcrawl.inspection.findings import Finding
+from adcrawl.terminal import plain
+
+_LABELS = {"detail": "a page of one item", "srp": "a list of items", "other": "no item and no list"}
+_LINKS_SHOWN = 3
+
+
+def explain(finding: Finding) -> Group:
+    verdict, opinion = finding.verdict, finding.seen.opinion
+    source = "the site's own model" if verdict.labelled_by == "site_model" else "the general model"
+    links = finding.detail_links
+    more = [f"and {len(links) - _LINKS_SHOWN} more"] if len(links) > _LINKS_SHOWN else []
+    facts = {
+        "Title": [finding.title],
+        "Label": [f"{verdict.label} ({_LABELS[verdict.label]}), {verdict.confidence:.0%} by {source}"],
+        "Seen alone": [
+            f"detail {opinion.detail:.0%}, result page {opinion.srp:.0%}; "
+            f"fits {opinion.vertical or 'none of the verticals'}"
+        ],
+        "Recognised": [", ".join(finding.recognised)],
+        "Link clusters": [
+            f"{'items' if c.is_chosen else 'other'} {c.score:4.0%}  {c.links} x {c.name}"
+            for c in finding.clusters
+        ],
+        "Detail links": links[:_LINKS_SHOWN] + more,
+        "Next page": [finding.next_page or ""],
+        "Forms": [", ".join(finding.forms)],
+        "Record": [f"{name}: {value}" for name, value in (finding.line["record"] or {}).items()],
+    }
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, lines in facts.items():
+        if any(lines):
+            table.add_row(f"  {name}", Text("\n").join(map(plain, lines)))
+    return Group(plain(finding.url, "bold"), table, Text())

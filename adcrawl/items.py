@@ -1,0 +1,12 @@
+"""What the spider hands to the ADC pipeline stage. Feeds get plain dicts, made from the store."""
+
+from dataclasses import dataclass
+
+from adcrawl.sites.site import Site, Visit
+
+
+@dataclass(frozen=True, repr=False)
+class VisitItem:
+    site: Site
+    visit: Visit | None
+    """None for a site that ends before its first request."""

@@ -1,0 +1,49 @@
+"""Tell what each form is for, from its fields."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from adcrawl.page.outline import Outline, Span
+
+_SEARCH = re.compile(r"search|filter|find|query|keyword|such|busca|cherch|cerca|zoek|^[qsk]$", re.I)
+_EMAIL = re.compile(r"e-?mail|newsletter|subscri", re.I)
+_BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    type: str
+    """``search``, ``login``, ``registration``, ``contact``, ``newsletter``, ``basket`` or ``other``."""
+    span: Span
+    """Its labels and choices."""
+
+
+def read_forms(outline: Outline) -> tuple[Form, ...]:
+    return tuple(Form(_kind(outline.nodes[n]), outline.span(n)) for n in outline.all("form"))
+
+
+def _kind(form: LexborNode) -> str:
+    fields: Counter[str] = Counter()
+    names = [form.attrs.sget(name) for name in ("action", "id", "class", "name", "role")]
+    for field in form.css("input, select, textarea"):
+        attributes = field.attrs
+        kind = (attributes.sget("type") or "text").lower() if field.tag == "input" else field.tag
+        if kind != "hidden":
+            name = attributes.sget("name") or attributes.sget("id")
+            names += name, attributes.sget("placeholder")
+            fields["email" if kind == "text" and _EMAIL.search(name) else str(kind)] += 1
+    if fields["password"]:
+        return "login" if fields["password"] == 1 and fields["text"] < 3 else "registration"
+    if fields["textarea"] or fields["tel"] or fields["file"]:
+        return "contact"
+    if fields["email"]:
+        return "newsletter" if fields["text"] < 3 else "contact"
+    if fields["search"] or any(map(_SEARCH.search, names)):
+        return "search"
+    if any(map(_BASKET.search, names)):
+        return "basket"
+    is_get = form.attrs.sget("method").lower() != "post"
+    return "search" if fields["select"] > 1 or (is_get and fields["text"]) else "other"

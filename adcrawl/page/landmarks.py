@@ -1,0 +1,45 @@
+"""The parts of a page that frame its content: menus and dialogs around it, the heading over it."""
+
+import re
+from functools import lru_cache
+
+from adcrawl.page.outline import Outline
+
+_FURNITURE = re.compile(r"(?:^|\s)(?:[a-z]+[-_])?(?:footer|navbar|menu|modal|popup)(?:\s|$)|cookie")
+MENU_LINKS = 5
+"""A header or footer with this many links is the site's, not a card's."""
+MAX_SHARE = 0.6
+"""A class name does not make furniture of a box that holds more of the page's text."""
+
+
+def find_menus(outline: Outline) -> list[int]:
+    links = outline.all("a")
+    bands = [n for n in outline.all("header", "footer") if outline.count(links, n) >= MENU_LINKS]
+    named = [
+        node
+        for node in outline.all("div", "section", "ul")
+        if _is_furniture(outline.classes[node])
+        and outline.length(node) < MAX_SHARE * len(outline.text)
+        and (outline.length(node) > 200 or outline.count(links, node) >= MENU_LINKS)
+    ]
+    return bands + named + outline.all("nav", "dialog")
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_furniture(classes: str) -> bool:
+    return bool(_FURNITURE.search(classes))
+
+
+def find_heading(outline: Outline, title: str, in_menu: bytearray) -> int | None:
+    """The heading that says what the page is: the one most like its title, else the first h1."""
+    title_words = set(title.lower().split())
+
+    def likeness(node: int) -> float:
+        words = outline.text_of(node)[:300].lower().split()
+        if not words:
+            return 0
+        shared = len(title_words.intersection(words))
+        return min(shared, 3) * shared / len(words) + 2 * (outline.tags[node] == "h1") - in_menu[node]
+
+    best = max(outline.all("h1")[:5] + outline.all("h2", "h3")[:8], key=likeness, default=None)
+    return best if best and likeness(best) >= 1 else None

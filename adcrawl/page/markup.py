@@ -1,0 +1,64 @@
+"""What a page declares about itself: meta tags, JSON-LD and microdata."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from adcrawl import ROBOT_NAME
+
+# A pattern, not a JSON parser: it reads the many blocks that are not valid JSON too.
+_JSON_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+_VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    title: str
+    description: str
+    base: str
+    next_page: str
+    robots: frozenset[str]
+    types: tuple[str, ...]
+    """The lower-case schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
+
+
+def read_markup(tree: LexborHTMLParser) -> Markup:
+    meta: dict[str, str] = {}
+    robots: set[str] = set()
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        name = (attributes.get("name") or attributes.get("property") or "").lower()
+        meta[name] = attributes.get("content") or ""
+        if name in ("robots", ROBOT_NAME):
+            robots |= robots_directives(meta[name])
+    types = [node.attrs.sget("itemtype") for node in tree.css("[itemtype]")]
+    for script in tree.tags("script"):
+        if "ld+json" in script.attrs.sget("type"):
+            types += _JSON_TYPE.findall(script.text())
+    types = [name.rpartition("/")[2].strip().lower() for name in types]
+    if "og:type" in meta:
+        types.append("og:" + meta["og:type"].lower())
+    titles = [node.text() for node in tree.tags("title")[:1]]
+    nexts = [node for node in tree.tags("link") if node.attrs.sget("rel").lower() == "next"]
+    return Markup(
+        title=" ".join("".join(titles).split()),
+        description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
+        base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
+        next_page=nexts[0].attrs.sget("href") if nexts else "",
+        robots=frozenset(robots),
+        types=tuple(types),
+    )
+
+
+def robots_directives(value: str) -> set[str]:
+    """Read a robots meta tag or ``X-Robots-Tag`` header, skipping what it asks of other robots."""
+    directives: set[str] = set()
+    for_us = True
+    for part in value.lower().split(","):
+        name, colon, rest = (piece.strip() for piece in part.partition(":"))
+        if colon and name not in _VALUED_DIRECTIVES and " " not in name:
+            for_us, name = name == ROBOT_NAME, rest
+        if for_us:
+            directives.update(re.split(r"[\s;]+", name))
+    return directives | ({"noindex", "nofollow"} if "none" in directives else set())

@@ -1,0 +1,110 @@
+"""Parse a page once, into a value that everything else reads."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import compress
+
+from selectolax.lexbor import LexborHTMLParser
+
+from adcrawl.page.cards import Anchor, LinkGroup, group_links
+from adcrawl.page.forms import Form, read_forms
+from adcrawl.page.landmarks import find_heading, find_menus
+from adcrawl.page.markup import Markup, read_markup
+from adcrawl.page.outline import Outline, Span
+from adcrawl.page.pager import Pager, find_pager
+from adcrawl.page.template import template_of
+from adcrawl.page.urls import address, resolve
+
+_UNSEEN = ["script", "style", "svg", "noscript", "template", "datalist"]
+_FLIP = bytes.maketrans(b"\0\1", b"\1\0")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    markup: Markup
+    text: str
+    """All visible text. Spans point into it."""
+    own: tuple[Span, ...]
+    """The page's own content: what is left without menus, form choices and other pages' cards."""
+    own_pieces: tuple[Span, ...]
+    """The same, cut at every tag."""
+    own_tags: Counter[str]
+    heading: Span
+    template: frozenset[str]
+    links: tuple[str, ...]
+    """Each web page that it links to, once, in document order."""
+    picture_links: int
+    groups: tuple[LinkGroup, ...]
+    pager: Pager
+    forms: tuple[Form, ...]
+
+    @property
+    def title(self) -> str:
+        return self.markup.title or self.text[slice(*self.heading)].strip()
+
+
+def read_page(url: str, html: str) -> Page:
+    # With scripting off, an unclosed tag inside <noscript> swallows the rest of the page.
+    tree = LexborHTMLParser(html, scripting=True)
+    markup = read_markup(tree)
+    tree.strip_tags(_UNSEEN, recursive=True)
+    body = tree.body or tree.root
+    assert body is not None  # the parser always makes a root
+    outline = Outline(body)
+
+    url = resolve(url, "") or url
+    base = (markup.base and resolve(url, markup.base)) or url
+    every_link = _anchors(outline, base)
+    anchors = [a for a in every_link if a.url != url and _is_page(a.url)]
+    menus = find_menus(outline)
+    in_menu = outline.mask(menus)
+    groups = group_links(outline, anchors, in_menu)
+    heading = find_heading(outline, markup.title, in_menu)
+    cards = [card.node for group in groups if len(group.cards) > 1 for card in group.cards]
+    foreign = [n for n in (*menus, *cards) if not (heading and n <= heading < outline.end[n])]
+    own = outline.mask(foreign + outline.all("select")).translate(_FLIP)
+    declared_next = resolve(base, markup.next_page) if markup.next_page else None
+    offsets = outline.offsets
+    return Page(
+        url=url,
+        markup=markup,
+        text=outline.text,
+        own=_spans(outline, own),
+        own_pieces=tuple((offsets[n], offsets[n + 1]) for n in outline.texts if own[n]),
+        own_tags=Counter(compress(outline.tags, own)),
+        heading=outline.span(heading) if heading else (0, 0),
+        template=template_of(outline),
+        links=tuple(dict.fromkeys(anchor.url for anchor in anchors)),
+        picture_links=sum(address(anchor.url).is_picture for anchor in every_link),
+        groups=tuple(groups),
+        pager=find_pager(outline, anchors, url, declared_next),
+        forms=read_forms(outline),
+    )
+
+
+def _anchors(outline: Outline, base: str) -> list[Anchor]:
+    anchors = []
+    for node in outline.all("a", "area", "frame"):
+        href = outline.nodes[node].attrs.get("src" if outline.tags[node] == "frame" else "href")
+        if href and href[0] != "#" and (url := resolve(base, href)):
+            anchors.append(Anchor(node, url))
+    return anchors
+
+
+def _is_page(url: str) -> bool:
+    looks = address(url)
+    return not (looks.is_picture or looks.is_file)
+
+
+def _spans(outline: Outline, flags: bytearray) -> tuple[Span, ...]:
+    """The stretches of text that the flagged nodes cover."""
+    spans = []
+    start = flags.find(1)
+    while start >= 0:
+        stop = flags.find(0, start)
+        stop = len(flags) if stop < 0 else stop
+        if outline.offsets[stop] > outline.offsets[start]:
+            spans.append((outline.offsets[start], outline.offsets[stop]))
+        start = flags.find(1, stop)
+    return tuple(spans)

@@ -1,0 +1,50 @@
+"""The project's Scrapy settings. docs/settings.md describes those that users change."""
+
+import os
+
+from platformdirs import user_data_dir
+
+from adcrawl import ROBOT_NAME, __version__
+
+
+# Scrapy's cookie middleware would otherwise download the public suffix list.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+# The matrices here are small: more threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+BOT_NAME = ROBOT_NAME
+SPIDER_MODULES = ["adcrawl.spiders"]
+COMMANDS_MODULE = "adcrawl.commands"
+
+ADC_STORE = os.environ.get("ADC_STORE") or user_data_dir("adcrawl", appauthor=False)
+ADC_CONTACT = os.environ.get("ADC_CONTACT", "")
+ADC_MAX_PAGES = 10_000
+ADC_OPEN_SITES = 50
+
+USER_AGENT = f"{ROBOT_NAME}/{__version__}"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = ROBOT_NAME
+DOWNLOAD_DELAY = 1.0
+CONCURRENT_REQUESTS_PER_DOMAIN = 2
+CONCURRENT_REQUESTS = 100
+REACTOR_THREADPOOL_MAXSIZE = 20
+# Asking for English would turn many a site's pages into redirects to a partial translation.
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
+REFERRER_POLICY = "no-referrer"
+REDIRECT_MAX_TIMES = 10
+METAREFRESH_MAXDELAY = 10
+
+REMOTE_CONTROL_ENABLED = False
+TELNETCONSOLE_ENABLED = False
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 10 * 1024 * 1024
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "adcrawl.exporters.SpreadsheetExporter"}
+LOG_LEVEL = "WARNING"
+RETRY_GIVE_UP_LOG_LEVEL = "INFO"  # the summary counts them

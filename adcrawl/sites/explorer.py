@@ -1,0 +1,78 @@
+"""The fetching side of a site's crawl: what to ask for next, within its scope and budget."""
+
+from collections.abc import Iterator
+
+from adcrawl.discovery.evidence import Referral
+from adcrawl.discovery.machine import Machine
+from adcrawl.frontier.queue import Frontier, Link, Rank
+from adcrawl.frontier.scope import Scope
+from adcrawl.sites.plan import Job
+from adcrawl.sites.reading import Reading
+
+LINKS_A_PAGE = 30
+"""The frontier holds this many links for each page of the budget, and beyond that only items."""
+UNLIMITED = 1 << 62
+
+
+class Explorer:
+    def __init__(self, job: Job, machine: Machine, budget: int, window: int) -> None:
+        self.scope = Scope([url for urls in job.starts for url in urls], job.scope, job.seed.exclude)
+        self.budget = budget or UNLIMITED
+        self.frontier = Frontier(self.scope, max(self.budget * LINKS_A_PAGE, 10_000))
+        self.in_flight = 0
+        self.spent = 0
+        self._machine, self._window = machine, window
+        self._again: list[Link] = []
+        self._guesses = {
+            link: list(urls[1:])
+            for urls in job.starts
+            if (link := self.frontier.add(urls[0], 0, Rank.SEED))
+        }
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._again or self.frontier)
+
+    @property
+    def is_done(self) -> bool:
+        return not self.in_flight and (self.spent >= self.budget or not self.has_more)
+
+    def take(self) -> Iterator[Link]:
+        """A few at a time, so that what the next page shows can still change the order."""
+        while self.in_flight < min(self._window, self.budget - self.spent):
+            link = self._again.pop() if self._again else self.frontier.pop()
+            if link is None:
+                return
+            self.in_flight += 1
+            yield link
+
+    def guess_again(self, link: Link) -> None:
+        """A bare domain did not answer; try it with www, or without TLS."""
+        if guesses := self._guesses.get(link):
+            link.url = guesses.pop(0)
+            self._again.append(link)
+
+    def follow(self, link: Link, reading: Reading) -> None:
+        page, add, depth = reading.page, self.frontier.add, link.depth + 1
+        if link.rank is Rank.SEED:
+            self.scope.adopt(page.url)
+        if not link.explore:
+            return
+        is_item = reading.seen.opinion.detail > 0.5
+        for url in () if is_item else page.pager.pages:
+            add(url, link.depth, Rank.PAGER if reading.detail_links else Rank.OTHER)
+        items = set(reading.detail_links)
+        for cluster in reading.clusters:
+            name = cluster.name
+            verdict = self._machine.clusters.get(name)
+            if verdict and (verdict.accepted or verdict.sampled >= 3):
+                first = {card.url for card in cluster.cards} if verdict.accepted else set()
+            else:
+                first = items
+            links = [
+                add(card.url, depth, Rank.ITEM if card.url in first else Rank.OTHER)
+                for card in cluster.cards
+            ]
+            self._machine.refer(Referral(cluster.score, name), [one.key for one in links if one])
+        for url in page.links:
+            add(url, depth)

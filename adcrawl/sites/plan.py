@@ -1,0 +1,85 @@
+"""From a run's arguments to its jobs, one for each site, vertical and scope."""
+
+import re
+import tempfile
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from adcrawl.classify.general import Judge
+from adcrawl.errors import InputError
+from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
+from adcrawl.frontier.scope import default_scope
+from adcrawl.sites.seeds import Seed, read_seeds
+from adcrawl.store.site import digest
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    """The site, or the seed's address if only a section of it is crawled."""
+    site: str
+    scope: str
+    seed: Seed
+    """The first seed, whose options hold."""
+    starts: tuple[tuple[str, ...], ...]
+    """For each seed, the addresses to try until one answers."""
+    judge: Judge = field(repr=False)
+    path: Path
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: tuple[Job, ...]
+    store: Path
+    skipped: tuple[str, ...]
+
+
+def make_plan(seeds: str | None, vertical: str, store: Path) -> Plan:
+    if not seeds:
+        raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
+    judge_for = cache(Judge.for_vertical)
+    judge_for(vertical)
+    found, skipped = read_seeds(seeds)
+    jobs: dict[Path, Job] = {}
+    for seed in found:
+        try:
+            job = _job(seed, judge_for(seed.vertical or vertical), store)
+        except InputError as error:
+            skipped.append(f"{seed.source}: {error}")
+            continue
+        if first := jobs.get(job.path):
+            if replace(seed, url="", is_bare=False, source="") != replace(
+                first.seed, url="", is_bare=False, source=""
+            ):
+                skipped.append(f"{seed.source}: {job.name} keeps the options of {first.seed.source}")
+            job = replace(first, starts=tuple(dict.fromkeys(first.starts + job.starts)))
+        jobs[job.path] = job
+    if not jobs:
+        raise InputError(skipped[-1])
+    _check_writable(store)
+    return Plan(tuple(jobs.values()), store, tuple(skipped))
+
+
+def _job(seed: Seed, judge: Judge, store: Path) -> Job:
+    site, scope = site_of(seed.url), seed.scope or default_scope(seed.url)
+    name = site if scope == "site" else url_key(seed.url).rstrip("/")
+    part = "site" if scope == "site" else f"section-{digest(name.encode())[:12]}"
+    path = store / "adc" / re.sub(r"[^\w.-]|^\.", "_", site) / f"{judge.vertical}.{part}.sqlite"
+    return Job(name, site, scope, seed, (_guesses(seed),), judge, path)
+
+
+def _guesses(seed: Seed) -> tuple[str, ...]:
+    if not seed.is_bare:
+        return (seed.url,)
+    rest, host = seed.url.removeprefix("https://"), authority_of(seed.url)
+    prefixes = ("", "www.") if registered_domain(host) == host else ("",)
+    return tuple(f"{scheme}://{prefix}{rest}" for scheme in ("https", "http") for prefix in prefixes)
+
+
+def _check_writable(store: Path) -> None:
+    try:
+        store.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=store).close()
+    except OSError as error:
+        raise InputError(f"cannot write to ADC_STORE ({store}): {error.strerror}") from None

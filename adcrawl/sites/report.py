@@ -1,0 +1,50 @@
+"""How a site's crawl is going, or went."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Miss(StrEnum):
+    """Why a request gave no page."""
+
+    DEAD = "dead links"
+    ERROR = "failed"
+    ROBOTS = "barred by robots.txt"
+    OUT_OF_SCOPE = "led out of scope"
+    TOO_DEEP = "past the depth limit"
+    DUPLICATE = "duplicates"
+    NOT_HTML = "not HTML"
+    UNREADABLE = "unreadable"
+
+
+@dataclass
+class Report:
+    name: str
+    state: str = "waiting"
+    fetched: int = 0
+    """Pages fetched in this run."""
+    pages: int = 0
+    """Live pages known, from this run and the store."""
+    details: int = 0
+    srps: int = 0
+    noindex: int = 0
+    misses: Counter[Miss] = field(default_factory=Counter)
+    failure: str = ""
+    """Why the site could not be crawled, or not to its end."""
+    limit: str = ""
+    """What cut the crawl short."""
+    no_details: str = ""
+
+    @property
+    def note(self) -> str:
+        counted = (Miss.ERROR, Miss.ROBOTS, Miss.TOO_DEEP, Miss.UNREADABLE, Miss.DEAD)
+        misses = [f"{self.misses[miss]} {miss}" for miss in counted if self.misses[miss]]
+        notes = [
+            self.failure or self.no_details,
+            self.limit,
+            "its stored lines stand" if self.pages and not self.fetched else "",
+            f"{self.noindex} marked noindex" if self.noindex else "",
+            *(misses if self.fetched else ()),
+        ]
+        return "; ".join(filter(None, notes))

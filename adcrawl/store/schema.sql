@@ -1,0 +1,44 @@
+-- Times are ISO 8601 in UTC. Nothing here is a pickle, so opening a store runs no code.
+
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- values are JSON
+
+CREATE TABLE pages (
+    number INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,       -- the normalised address
+    id TEXT NOT NULL,               -- stays when the address changes
+    url TEXT NOT NULL,
+    title TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    noindex INTEGER NOT NULL,
+    fetched_at TEXT NOT NULL,
+    first_seen TEXT NOT NULL,
+    last_seen TEXT NOT NULL,
+    changed_at TEXT NOT NULL,
+    gone_at TEXT,
+    body_digest TEXT NOT NULL,
+    content_digest TEXT NOT NULL,
+    reported_digest TEXT,           -- content_digest when a run last finished
+    record TEXT NOT NULL,           -- JSON
+    label TEXT,                     -- NULL while the page is held
+    confidence REAL,
+    labelled_by TEXT,
+    vertical TEXT,
+    cluster TEXT NOT NULL DEFAULT '',  -- the likeliest link cluster that leads here
+    cluster_score REAL NOT NULL DEFAULT 0
+);
+CREATE INDEX pages_by_body ON pages (body_digest);
+
+-- Kept apart from pages, whose rows are rewritten when labels change.
+CREATE TABLE contents (
+    number INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
+    edition TEXT NOT NULL,          -- of the models and ontologies that gave the next two
+    opinion TEXT NOT NULL,          -- JSON
+    tokens BLOB NOT NULL,           -- little-endian uint32
+    html BLOB NOT NULL              -- the latest body, as UTF-8 in Zstandard
+);
+
+CREATE TABLE model (
+    tokens BLOB NOT NULL,           -- little-endian uint32
+    weights BLOB NOT NULL,          -- little-endian float64
+    bias REAL NOT NULL
+);

@@ -1,0 +1,194 @@
+"""One site's file."""
+
+import hashlib
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import zstandard
+
+from adcrawl.classify.general import Opinion
+from adcrawl.classify.site import SiteModel
+from adcrawl.discovery.evidence import Observation, Referral
+from adcrawl.discovery.machine import Verdict
+from adcrawl.page.urls import address
+
+FORMAT_VERSION = 1
+BATCH = 25
+"""Pages to a transaction: the most that a hard kill can cost."""
+
+
+class StoreError(Exception):
+    """A site's file cannot be used."""
+
+
+class Fetched(NamedTuple):
+    url: str
+    title: str
+    depth: int
+    noindex: bool
+    fetched_at: str
+    html: bytes
+    content: str
+    """What has to differ for the page to count as changed."""
+    record: dict[str, Any]
+
+
+class SiteStore:
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(path)
+        self._db.row_factory = sqlite3.Row
+        self._compressor = zstandard.ZstdCompressor(level=1)
+        self._unsaved = 0
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            self._db.close()
+            raise StoreError(f"{path} was written by a newer release of adcrawl")
+        self._db.executescript(
+            "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+            "PRAGMA foreign_keys=ON"
+        )
+        if not version:
+            schema = (files("adcrawl.store") / "schema.sql").read_text()
+            self._db.executescript(f"BEGIN; {schema} PRAGMA user_version={FORMAT_VERSION}; COMMIT")
+
+    def close(self) -> None:
+        try:
+            self._db.commit()
+        finally:
+            self._db.close()
+
+    def put(self, page: Fetched, seen: Observation, edition: str, verdict: Verdict | None) -> None:
+        """With no verdict, a new page is held and a known one keeps its label."""
+        values = {
+            **page._asdict(),
+            **(verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)),
+            "key": seen.key,
+            "id": digest(f"{seen.key} {page.fetched_at}".encode()),
+            "body_digest": digest(page.html),
+            "content_digest": digest(page.content.encode()),
+            "record": json.dumps(page.record),
+        }
+        (number,) = self._db.execute(_UPSERT, values).fetchone()
+        self._db.execute(
+            "REPLACE INTO contents VALUES (?, ?, ?, ?, ?)",
+            (number, edition, *_encoded(seen), self._compressor.compress(page.html)),
+        )
+        self._unsaved += 1
+        if self._unsaved >= BATCH:
+            self._db.commit()
+            self._unsaved = 0
+
+    def has_copy(self, key: str, html: bytes) -> bool:
+        """Is this very body stored under the same path with another query?"""
+        rows = self._db.execute(
+            "SELECT key FROM pages WHERE body_digest = ? AND gone_at IS NULL", (digest(html),)
+        )
+        path = key.partition("?")[0]
+        keys = [row["key"] for row in rows if row["key"].partition("?")[0] == path]
+        return bool(keys) and key not in keys
+
+    def move(self, old: str, new: str, title: str) -> None:
+        """`old` redirects to `new`. A page that keeps its title is the same page."""
+        self._db.execute(
+            "UPDATE OR IGNORE pages SET key = ? WHERE key = ? AND title = ?", (new, old, title)
+        )
+
+    def remove(self, key: str, now: str) -> None:
+        """An item is remembered as gone; any other page is dropped."""
+        self._db.execute(
+            "UPDATE pages SET gone_at = coalesce(gone_at, ?) WHERE key = ? AND label = 'detail'",
+            (now, key),
+        )
+        self._db.execute("DELETE FROM pages WHERE key = ? AND gone_at IS NULL", (key,))
+
+    def live(self) -> list[tuple[str, int, str, Referral]]:
+        """The address, depth, key and referral of each page that is not gone."""
+        rows = self._db.execute(
+            "SELECT url, depth, key, cluster_score, cluster FROM pages WHERE gone_at IS NULL"
+        )
+        return [(url, depth, key, Referral(score, name)) for url, depth, key, score, name in rows]
+
+    def observations(self) -> Iterator[Observation]:
+        rows = self._db.execute(
+            "SELECT key, url, opinion, tokens FROM pages JOIN contents USING (number)"
+            " WHERE gone_at IS NULL ORDER BY number"
+        )
+        for key, url, opinion, tokens in rows:
+            pattern = address(url).pattern
+            yield Observation(key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)))
+
+    def reread(self, edition: str, observe: Callable[[str, str], Observation]) -> None:
+        """Read again, from URL and HTML, each page that another edition of the models read."""
+        stale = self._db.execute(
+            "SELECT number, url FROM pages JOIN contents USING (number) WHERE edition != ?", (edition,)
+        )
+        for number, url in stale.fetchall():
+            (html,) = self._db.execute("SELECT html FROM contents WHERE number = ?", (number,)).fetchone()
+            self._db.execute(
+                "UPDATE contents SET edition = ?, opinion = ?, tokens = ? WHERE number = ?",
+                (edition, *_encoded(observe(url, zstandard.decompress(html).decode())), number),
+            )
+
+    def label(self, labels: Iterable[tuple[str, Verdict, Referral]], model: SiteModel | None) -> None:
+        self._db.executemany(
+            "UPDATE pages SET label = ?, confidence = ?, labelled_by = ?, vertical = ?,"
+            " cluster_score = ?, cluster = ? WHERE key = ?",
+            [(*verdict, *referral, key) for key, verdict, referral in labels],
+        )
+        self._db.execute("DELETE FROM model")
+        if model:
+            arrays = model.tokens.astype("<u4").tobytes(), model.weights.astype("<f8").tobytes()
+            self._db.execute("INSERT INTO model VALUES (?, ?, ?)", (*arrays, model.bias))
+        self._db.commit()
+
+    def note(self, **facts: object) -> None:
+        rows = [(name, json.dumps(value)) for name, value in facts.items()]
+        self._db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+
+    def tally(self) -> Counter[tuple[str | None, bool]]:
+        """How many live pages there are, by label and by whether they are marked noindex."""
+        rows = self._db.execute(
+            "SELECT label, noindex, count(*) FROM pages WHERE gone_at IS NULL GROUP BY 1, 2"
+        )
+        return Counter({(label, bool(noindex)): count for label, noindex, count in rows})
+
+    def rows(self, gone_since: str) -> Iterator[sqlite3.Row]:
+        """The pages that belong in a feed."""
+        return self._db.execute(
+            "SELECT * FROM pages WHERE label IS NOT NULL AND NOT noindex"
+            " AND (gone_at IS NULL OR gone_at >= ?) ORDER BY number",
+            (gone_since,),
+        )
+
+    def mark_reported(self) -> None:
+        self._db.execute(f"UPDATE pages SET reported_digest = {STATE} WHERE reported_digest IS NOT {STATE}")
+
+
+STATE = "coalesce(gone_at, content_digest)"
+_UPSERT = """
+    INSERT INTO pages (key, id, url, title, depth, noindex, fetched_at, first_seen, last_seen,
+        changed_at, body_digest, content_digest, record, label, confidence, labelled_by, vertical)
+    VALUES (:key, :id, :url, :title, :depth, :noindex, :fetched_at, :fetched_at, :fetched_at,
+        :fetched_at, :body_digest, :content_digest, :record, :label, :confidence, :labelled_by,
+        :vertical)
+    ON CONFLICT (key) DO UPDATE SET url = :url, title = :title, depth = :depth, noindex = :noindex,
+        fetched_at = :fetched_at, last_seen = :fetched_at, gone_at = NULL,
+        changed_at = iif(content_digest = :content_digest, changed_at, :fetched_at),
+        body_digest = :body_digest, content_digest = :content_digest, record = :record
+    RETURNING number
+"""
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
+
+
+def _encoded(seen: Observation) -> tuple[str, bytes]:
+    return json.dumps(seen.opinion), seen.tokens.astype("<u4").tobytes()

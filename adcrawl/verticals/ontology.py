@@ -1,0 +1,150 @@
+"""An extraction ontology (Xu and Embley, section 4), read from its TOML file."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import re2
+
+from adcrawl.errors import InputError
+
+_PARTICIPATION = re.compile(r"(\d+):(\d+(?:\.\d+)?):(\d+|\*)")
+_FRAME_KEYS = {"values", "patterns", "keywords"}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """How values look in text (phrases and RE2 patterns), and the words that stand near them."""
+
+    values: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ObjectSet:
+    name: str
+    average: float
+    """How many values one item is expected to have."""
+    at_most_one: bool
+    own: Frame
+    shared: Frame
+    """Values that many verticals have, such as money. Alone they say little about this one."""
+    needs_keyword: bool
+    """It is a specialisation, as a birth date is of a date: only a keyword makes a value its."""
+
+
+@dataclass(frozen=True)
+class Ontology:
+    name: str
+    schema: tuple[str, ...]
+    names: tuple[str, ...]
+    objects: tuple[ObjectSet, ...]
+
+
+def numbered(ontologies: Sequence[Ontology]) -> list[tuple[int, ObjectSet | None]]:
+    """Each object set with its ontology's place; its own place in this list is its number.
+
+    Number 0 is no object set. None stands for the item itself, which an ontology's names tell of.
+    """
+    return [(-1, None)] + [(n, s) for n, o in enumerate(ontologies) for s in (None, *o.objects)]
+
+
+def parse_frames(text: str, source: str) -> dict[str, Frame]:
+    root = _Table.parse(text, source)
+    return {name: _frame(root.table(name, _FRAME_KEYS)) for name in root.data}
+
+
+def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame]) -> Ontology:
+    root = _Table.parse(text, source).allow({"description", "schema", "names", "objects"})
+    objects = root.table("objects")
+    if not objects.data:
+        raise root.mistake("objects", "an ontology needs at least one [objects.NAME] table")
+    return Ontology(
+        name=name,
+        schema=root.terms("schema"),
+        names=root.terms("names"),
+        objects=tuple(_object_set(objects, key, frames) for key in objects.data),
+    )
+
+
+def _object_set(objects: "_Table", name: str, frames: Mapping[str, Frame]) -> ObjectSet:
+    table = objects.table(name, _FRAME_KEYS | {"participation", "frame", "specialises"})
+    bounds = _PARTICIPATION.fullmatch(str(table.data.get("participation")))
+    if not bounds or not int(bounds[1]) <= float(bounds[2]) <= float(bounds[3].replace("*", "inf")):
+        raise table.mistake("participation", 'expected "min:average:max", such as "0:0.9:1"')
+    key = "specialises" if "specialises" in table.data else "frame"
+    shared = table.data.get(key)
+    if shared is not None and str(shared) not in frames:
+        raise table.mistake(key, f"no shared frame {shared!r}; choose from {', '.join(frames)}")
+    return ObjectSet(
+        name=name,
+        average=float(bounds[2]),
+        at_most_one=bounds[3] == "1",
+        own=_frame(table),
+        shared=frames[shared] if shared else Frame(),
+        needs_keyword=key == "specialises",
+    )
+
+
+def _frame(table: "_Table") -> Frame:
+    patterns = table.data.get("patterns", [])
+    if not isinstance(patterns, list) or not all(isinstance(p, str) for p in patterns):
+        raise table.mistake("patterns", "expected a list of strings")
+    options = re2.Options()
+    options.log_errors = False
+    for pattern in patterns:
+        try:
+            if re2.compile(pattern, options).fullmatch(""):
+                raise table.mistake("patterns", f"{pattern!r} matches the empty text")
+        except re2.error as error:
+            reason = error.args[0].decode()
+            raise table.mistake("patterns", f"{pattern!r} is not RE2 syntax: {reason}") from None
+    return Frame(table.terms("values"), tuple(patterns), table.terms("keywords"))
+
+
+@dataclass(frozen=True)
+class _Table:
+    """A TOML table that knows its place, for error messages."""
+
+    data: dict[str, Any]
+    place: str
+
+    @classmethod
+    def parse(cls, text: str, source: str) -> "_Table":
+        try:
+            return cls(tomllib.loads(text), f"{source}: ")
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def mistake(self, key: str, what: str) -> InputError:
+        return InputError(f"{self.place}{key}: {what}")
+
+    def allow(self, keys: set[str]) -> "_Table":
+        for key in self.data.keys() - keys:
+            raise self.mistake(key, f"unknown key; choose from {', '.join(sorted(keys))}")
+        return self
+
+    def table(self, key: str, keys: set[str] | None = None) -> "_Table":
+        data = self.data.get(key, {})
+        if not isinstance(data, dict):
+            raise self.mistake(key, "expected a table")
+        table = _Table(data, f"{self.place}{key}.")
+        return table.allow(keys) if keys else table
+
+    def terms(self, key: str) -> tuple[str, ...]:
+        """Terms with commas between, as one string or as one for each language."""
+        value = self.data.get(key, "")
+        if isinstance(value, dict):
+            languages = self.table(key)
+            return tuple(term for language in value for term in languages.terms(language))
+        if not isinstance(value, str):
+            raise self.mistake(key, 'expected terms with commas between, such as "price, asking"')
+        terms = tuple(filter(None, (" ".join(term.split()) for term in value.lower().split(","))))
+        for term in terms:
+            core = term.strip("#* ")
+            if not core or "#" in core or "*" in core:
+                raise self.mistake(key, f"{term!r}: # and * stand only before or after a word")
+        return terms
