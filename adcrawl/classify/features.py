@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from adcrawl.classify.measures import CARDS, FACTS, LEAD, NAME, OWN, PARTS, WHOLE, Measures
+from adcrawl.classify.measures import CARDS, FACTS, FOLDERS, LEAD, NAME, OWN, SECTION, WHOLE, Measures
 from adcrawl.page.urls import address
 from adcrawl.verticals.heuristics import Floats
 
@@ -29,7 +29,7 @@ def fit_table(measures: Measures) -> Floats:
 def topic_features(measures: Measures, table: Floats) -> Floats:
     """A row for each vertical: how well the page fits it, and how much better than any other."""
     verticals = measures.catalogue.verticals
-    own = table[:, [OWN, FACTS, LEAD, NAME, CARDS, WHOLE], :verticals].reshape(-1, verticals)
+    own = table[:, [OWN, FACTS, LEAD, NAME, FOLDERS, CARDS, WHOLE], :verticals].reshape(-1, verticals)
     own = np.vstack([own, measures.declared[:verticals] > 0])
     second, best = np.sort(own)[:, -2:].T[:, :, None]
     return np.vstack([own, own - np.where(own == best, second, best)]).T
@@ -81,12 +81,13 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
     sizes = np.array([len(group.cards) for group in groups])
     values = measures.matches.values[:, ontology] > 0
     telling = measures.matches.telling[:, ontology] > 0
-    found = measures.inside[PARTS:].astype(float) @ np.array([values, telling, measures.priced], float).T
+    found = measures.inside[measures.cards].astype(float) @ np.array([values, telling, measures.priced], float).T
     each = np.log1p(found / sizes[:, None])
-    totals = np.column_stack([sizes, measures.lengths[PARTS:], np.expm1(means[:, 5]) * sizes, found])
+    totals = np.column_stack([sizes, measures.lengths[measures.cards], np.expm1(means[:, 5]) * sizes, found])
     weights = totals * np.minimum(FULL_PAGE / sizes, 1)[:, None]
     alike = np.equal.outer(patterns, patterns)
     kin = alike @ weights
+    named = _named(measures, ontology)
     starts, stops = np.array([group.cards[0].span for group in groups]).T
     share_a_card = (starts[:, None] <= stops - 1) & (stops[:, None] - 1 >= starts)
     prominence = means[:, [1, 2, 10, 11]]
@@ -99,13 +100,15 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
             np.log(np.minimum(kin[:, 0], FULL_PAGE)),
             means[:, 0] - means[:, 1],
             means[:, [0, 1, 5]] - (means[:, [0, 1, 5]] * (sizes > 2)[:, None]).max(axis=0),
-            measures.lengths[PARTS:] / max(len(page.text), 1),
+            measures.lengths[measures.cards] / max(len(page.text), 1),
             each,
             prominence - np.maximum((share_a_card[:, :, None] * prominence).max(axis=1), prominence),
             weights / (weights.max(axis=0) + 1),
             kin / (kin.max(axis=0) + 1),
-            table[:, PARTS:, ontology].T,
-            table[:3, PARTS:, measures.catalogue.editorial].T,
+            table[:, measures.cards, ontology].T,
+            table[:3, measures.cards, measures.catalogue.editorial].T,
+            named[measures.targets],
+            np.tile(named[[NAME, FOLDERS, SECTION]].ravel(), (len(groups), 1)),
             np.full(len(groups), ontology == measures.catalogue.any_item),
         ]
     )
@@ -114,7 +117,7 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
 def kind_features(measures: Measures, table: Floats, ontology: int, scores: Floats) -> Floats:
     """One row. `scores` says of each link group how surely it leads to items."""
     catalogue = measures.catalogue
-    declared = measures.declared[[ontology, catalogue.any_item, catalogue.editorial]]
+    declared = measures.declared[[ontology, catalogue.any_item, catalogue.editorial, catalogue.results]]
     parts = [OWN, LEAD, NAME]
     return np.concatenate(
         [
@@ -123,12 +126,22 @@ def kind_features(measures: Measures, table: Floats, ontology: int, scores: Floa
             table[:, [*parts, FACTS, CARDS], ontology].ravel(),
             table[:, parts, catalogue.editorial].ravel(),
             table[:2, parts, catalogue.any_item].ravel(),
+            table[[1, 5]][:, [OWN, WHOLE], catalogue.results].ravel(),
+            _named(measures, ontology)[[NAME, FOLDERS, SECTION]].ravel(),
             np.log1p(np.minimum(declared, 8)),
             declared > 0,
             np.log1p(measures.inside[[OWN, FACTS, LEAD, CARDS]].astype(float) @ measures.priced),
             [measures.grouping(OWN, ontology), ontology == catalogue.any_item],
         ]
     )
+
+
+def _named(measures: Measures, ontology: int) -> Floats:
+    """For each part: does it name the vertical's items, or pages that list nothing, or results?"""
+    catalogue, fit = measures.catalogue, measures.fit
+    named = fit.names[:, [ontology, catalogue.editorial, catalogue.results]]
+    named[:, 1] += fit.lookalikes[:, ontology]
+    return np.minimum(named, 1)
 
 
 def _layout(measures: Measures) -> list[float]:
@@ -168,7 +181,6 @@ def _layout(measures: Measures) -> list[float]:
         page.pager.next_page is not None,
         len(page.pager.pages) > 1,
         *(forms[kind] > 0 for kind in ("search", "contact", "basket")),
-        "itemlist" in types or "collectionpage" in types or "searchresultspage" in types,
         "og:article" in types,
     ]
 
@@ -183,7 +195,7 @@ def _listing(measures: Measures, scores: Floats) -> list[float]:
     first = measures.groups[best].cards[0]
     top, bottom = page.heading[0], first.span[0]
     before = sum(max(min(stop, bottom) - max(start, top), 0) for start, stop in page.own)
-    listed = float(scores @ measures.lengths[PARTS:])
+    listed = float(scores @ measures.lengths[measures.cards])
     return [
         scores[best],
         scores @ sizes,
@@ -192,6 +204,6 @@ def _listing(measures: Measures, scores: Floats) -> list[float]:
         scores[best] * np.log1p(before),
         scores[best] * (before < 300),
         scores[best] * (address(first.url).pattern == address(page.url).pattern),
-        (1 - scores) @ measures.lengths[PARTS:] / (len(page.text) + 1),
+        (1 - scores) @ measures.lengths[measures.cards] / (len(page.text) + 1),
         len(scores),
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from urllib.parse import unquote
 
 import numpy as np
@@ -12,23 +12,27 @@ from adcrawl.page import LinkGroup, Page
 from adcrawl.page.outline import Span
 from adcrawl.verticals import Catalogue
 
-PARTS = 7
-OWN, FACTS, LEAD, NAME, CARDS, WHOLE, FORMS = range(PARTS)
+PARTS = 9
+OWN, FACTS, LEAD, NAME, FOLDERS, SECTION, CARDS, WHOLE, FORMS = range(PARTS)
 """The parts of a page: its own content, the short pieces of that, what follows its heading, its
-title and address, its cards, all its text, and its search forms. The link groups follow."""
+title and the end of its address, the rest of its address, its breadcrumbs, its cards, all its text,
+and its search forms. Then come the cards of each link group, then the folders that each links to."""
 FACT_LENGTH = 45
 """Facts come in short pieces of text, and prose in long ones."""
 LEAD_LENGTH = 500
 MAX_GROUPS = 24
+_NOT_WORDS = re.compile(r"\d+|(?:index)?\.\w{3,4}$")
 
 
 class Measures:
     def __init__(self, page: Page, catalogue: Catalogue) -> None:
         self.page, self.catalogue = page, catalogue
         self.groups = _candidates(page)
-        path = unquote(page.url.partition("://")[2].partition("/")[2])
-        text = f"{page.text}| {page.markup.title} | {re.sub('[0-9]+', ' ', path)}"
-        self.matches = catalogue.recogniser.find(text)
+        folders, last = _address_words(page.url)
+        targets = [_address_words(group.cards[0].url)[0] for group in self.groups]
+        texts = [page.text, f"{page.markup.title} | {last}", folders, page.section, *targets]
+        self.matches = catalogue.recogniser.find("".join(f"{text} | " for text in texts))
+        whole, name, *places = pairwise(accumulate((len(text) + 3 for text in texts), initial=0))
         self.priced = self.matches.values[:, catalogue.any_item] == catalogue.price
         self.facts = [span for span in page.own_pieces if span[1] - span[0] <= FACT_LENGTH]
         cards = [[card.span for card in group.cards] for group in self.groups]
@@ -36,12 +40,17 @@ class Measures:
             page.own,
             self.facts,
             _lead(page),
-            [page.heading, (len(page.text), len(text))],
+            [page.heading, name],
+            [places[0]],
+            [places[1]],
             [span for spans in cards if len(spans) > 1 for span in spans],
-            [(0, len(page.text))],
+            [whole],
             [form.span for form in page.forms if form.type == "search"],
             *cards,
+            *([span] for span in places[2:]),
         ]
+        self.cards = slice(PARTS, PARTS + len(cards))
+        self.targets = slice(self.cards.stop, None)
         self.inside, self.lengths = _locate(self.matches.starts, parts)
         self.fit = catalogue.heuristics.fit(self.matches, self.inside, self.lengths)
         types = page.markup.types
@@ -52,6 +61,14 @@ class Measures:
     def grouping(self, part: int, ontology: int) -> float:
         values = self.matches.values[self.inside[part], ontology]
         return self.catalogue.heuristics.grouping(values, ontology)
+
+
+def _address_words(url: str) -> tuple[str, str]:
+    """The words of an address' folders, and those of the rest. A short name is a folder too."""
+    path, _, query = unquote(url.split("/", 3)[3]).partition("?")
+    steps = [step for step in _NOT_WORDS.sub(" ", path).split("/") if step.strip()]
+    last = steps.pop() if steps and steps[-1].count("-") > 1 else ""
+    return " | ".join(steps), f"{last} {_NOT_WORDS.sub(' ', query[:100])}"
 
 
 def _candidates(page: Page) -> list[LinkGroup]:

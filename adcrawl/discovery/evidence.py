@@ -21,11 +21,13 @@ SIBLING_SHARE = 0.55
 """How far a page is judged by the other pages of the link cluster that led to it."""
 CARD_WEIGHT = 0.08
 """For the look of the cards that link to the template."""
-SIZE_WEIGHT, FULL_SIZE = 0.65, 10
+SIZE_WEIGHT, FULL_SIZE = 0.7, 10
 """For how many pages share it: a catalogue has many."""
-BEST_WEIGHT, BEST_CAP = 0.37, 3.5
+BEST_WEIGHT = 0.45
 """Against it, for the site's likeliest template: beside real listings, a look-alike is none."""
-BIAS = -1.0
+LIKE_BEST_WEIGHT = 0.45
+"""For its likeness to that one, as a template for lets has to that for sales."""
+BIAS = -0.95
 OFF_TOPIC = 0.3
 """A template that is less surely of the vertical loses evidence, the more the lower it is."""
 
@@ -37,6 +39,8 @@ class Observation(NamedTuple):
     pattern: str
     tokens: Tokens
     opinion: Opinion
+    lists: str = ""
+    """The link cluster that holds its results, if it looks as if it has any."""
 
 
 class Referral(NamedTuple):
@@ -52,11 +56,20 @@ class Evidence:
 
     odds: Floats
     """Above 0 where a detail page is the likelier."""
+    support: Floats
+    """From 0 to 1, as more pages like it bear that out."""
     on_topic: Floats
-    carded: NDArray[np.bool_]
-    """Pages like it are linked from cards."""
+    cards: Floats
+    """The odds, by their look alone, that the cards which link to pages like it are items'."""
     vertical: str | None
     """The vertical of the site's main catalogue."""
+
+
+def cut_near(odds: Floats, bar: float) -> float:
+    """A threshold near the bar where few pages lie, so that it cuts no template in two."""
+    shifts = np.linspace(-0.6, 0.6, 25)
+    crowds = np.exp(-(((odds[:, None] - bar - shifts) / 0.15) ** 2)).sum(axis=0)
+    return bar + float(shifts[np.argmin(np.log1p(crowds) + 2 * np.abs(shifts))])
 
 
 def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: bool) -> Evidence:
@@ -64,12 +77,13 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     verticals = [opinion.vertical for opinion in opinions]
     same_pattern = np.where(_same([page.pattern for page in pages]), 1, 0.3)
     same_cluster = _same([referral.cluster for referral in referrals])
-    kinship = _template_likeness([page.tokens for page in pages]) ** 2 * same_pattern
+    likeness = _template_likeness([page.tokens for page in pages])
+    kinship = likeness**2 * same_pattern
     kinship *= np.where(same_cluster, 1, 0.5) * np.where(_same(verticals), 1, 0.5)
     sizes = kinship.sum(axis=1)
     pool = kinship / sizes[:, None]
 
-    detail = pool @ _logit([opinion.detail for opinion in opinions])
+    detail = pool @ (pool @ _logit([opinion.detail for opinion in opinions]))
     in_cards = [referral.score >= PLAUSIBLE for referral in referrals]
     siblings = same_cluster * same_pattern * in_cards + np.eye(len(pages)) * 1e-3
     detail += SIBLING_SHARE * (siblings @ detail / siblings.sum(axis=1) - detail)
@@ -77,13 +91,16 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     odds = detail + CARD_WEIGHT * cards + SIZE_WEIGHT * np.log(np.minimum(sizes, FULL_SIZE)) + BIAS
 
     votes: Counter[str | None] = Counter()
-    for vertical, vote in zip(verticals, np.exp(np.minimum(odds, BEST_CAP)).tolist(), strict=True):
+    for vertical, vote in zip(verticals, np.exp(np.minimum(odds, 3)).tolist(), strict=True):
         votes[vertical] += vote
     main = votes.most_common(1)[0][0]
     on_topic = pool @ [o.vertical == main if auto else o.topic for o in opinions]
     penalty = 3 * np.log(np.clip(on_topic / OFF_TOPIC, 1e-3, 1))
-    best = min(np.sort(detail + penalty)[-3:].mean(), BEST_CAP)
-    return Evidence(odds + penalty - BEST_WEIGHT * max(best, -1), on_topic, cards > -1, main)
+    odds += penalty
+    best = np.argsort(odds)[-3:]
+    odds += LIKE_BEST_WEIGHT * likeness[:, best].mean(axis=1)
+    odds -= BEST_WEIGHT * max((detail + penalty)[best].mean(), -1)
+    return Evidence(odds, np.minimum(sizes / FULL_SIZE, 1), on_topic, cards, main)
 
 
 def _template_likeness(pages: Sequence[Tokens]) -> Floats:

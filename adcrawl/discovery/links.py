@@ -44,18 +44,20 @@ def cluster_links(groups: list[ScoredGroup]) -> list[Cluster]:
     return clusters
 
 
-def detail_links(clusters: list[Cluster], *, is_srp: bool) -> list[str]:
+def main_cluster(clusters: list[Cluster], *, is_srp: bool) -> Cluster | None:
+    """The one that holds the page's results."""
+    main = max((c for c in clusters if c.score >= PLAUSIBLE), key=_weight, default=None)
+    return main if main and (is_srp or main.score >= LIKELY) else None
+
+
+def detail_links(clusters: list[Cluster], main: Cluster) -> list[str]:
     """One link an item, in the page's order."""
-    plausible = [cluster for cluster in clusters if cluster.score >= PLAUSIBLE]
-    main = max(plausible, key=_weight, default=None)
-    if main is None or not (is_srp or main.score >= LIKELY):
-        return []
     # Promoted items have cards of their own, but addresses like the others'.
     chosen = [
         cluster
-        for cluster in plausible
+        for cluster in clusters
         if cluster is main
-        or (cluster.pattern == main.pattern and cluster.score >= main.score / 4)
+        or (cluster.pattern == main.pattern and cluster.score >= max(main.score / 4, PLAUSIBLE))
         or (cluster.score >= LIKELY and _richness(cluster) >= _richness(main) / 4)
     ]
     cards = sorted({card for cluster in chosen for card in cluster.cards}, key=lambda c: c.node)

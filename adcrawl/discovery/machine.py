@@ -10,7 +10,7 @@ import numpy as np
 
 from adcrawl.classify.general import Opinion
 from adcrawl.classify.site import SiteModel, confidence, fit_site_model
-from adcrawl.discovery.evidence import OFF_TOPIC, Evidence, Observation, Referral, weigh
+from adcrawl.discovery.evidence import OFF_TOPIC, Evidence, Observation, Referral, cut_near, weigh
 from adcrawl.discovery.links import LIKELY
 from adcrawl.verticals import AUTO
 
@@ -31,13 +31,14 @@ class Step(NamedTuple):
     positives: int
     negatives: int
     bar: float
-    needs_cards: bool = False
+    cards: float = -np.inf
 
 
-STEPS = (Step(5, 5, 0.3), Step(3, 3, 0.2), Step(2, 1, 0.1), Step(5, 1, -0.3, needs_cards=True))
+STEPS = (Step(5, 5, 0.2), Step(3, 3, 0.2), Step(2, 1, 0.1), Step(5, 1, -0.3, cards=-1))
 """The thesis' five and five; the lower steps are taken when the site has no more to show."""
-DOUBT = 0.7
-"""Pages within this much below the bar are no example of either kind."""
+DOUBT = 1.0
+"""A page with few like it is no example of either kind unless this far below the bar."""
+LINKED_PAGE_WEIGHT = 3
 FIRST_PAGES, PAGES_A_CLUSTER, MAX_SAMPLE = 100, 10, 800
 """The sample has a site's first pages, some of each cluster, and those that the model doubts."""
 
@@ -53,6 +54,10 @@ class ClusterVerdict(NamedTuple):
     accepted: bool
     reason: str
     sampled: int
+
+    @property
+    def is_settled(self) -> bool:
+        return self.accepted or self.sampled >= 3
 
 
 class Machine:
@@ -113,14 +118,18 @@ class Machine:
     def label(self, page: Observation) -> Verdict | None:
         """None while the page has to be held."""
         if self.model:
-            detail = confidence(self.model.margin(page.tokens))
-            return _verdict(page.opinion, detail, "site_model", self.vertical)
-        if self.state is not State.FALLBACK:
+            detail, source = confidence(self.model.margin(page.tokens)), "site_model"
+        elif self.state is not State.FALLBACK:
             return None
-        if page.key not in self._odds:
+        elif page.key in self._odds:
+            detail, source = confidence(self._odds[page.key]), "general_model"
+        else:
             return lone_verdict(page.opinion, self.vertical or AUTO)
-        detail = confidence(self._odds[page.key])
-        return _verdict(page.opinion, detail, "general_model", self.vertical)
+        srp = _srp(page.opinion)
+        # The linked-page check: a list is of items if the pages that it links to are.
+        if (cluster := self.clusters.get(page.lists)) and cluster.is_settled:
+            srp = srp ** (1 / LINKED_PAGE_WEIGHT) if cluster.accepted else srp / LINKED_PAGE_WEIGHT
+        return _verdict(detail, srp, source, self.vertical)
 
     def _referral(self, key: str) -> Referral:
         return self.referrals.get(key) or Referral()
@@ -154,12 +163,14 @@ class Machine:
         if self._auto:
             self.vertical = evidence.vertical
         for step in steps:
-            is_positive = (evidence.odds >= step.bar) & (evidence.carded | (not step.needs_cards))
+            cut = cut_near(evidence.odds, step.bar)
+            is_positive = (evidence.odds >= cut) & (evidence.cards >= step.cards)
             positives = [pages[n].tokens for n in np.flatnonzero(is_positive)]
-            negatives = [pages[n].tokens for n in np.flatnonzero(evidence.odds < step.bar - DOUBT)]
+            is_negative = evidence.odds < cut - DOUBT * (1 - evidence.support)
+            negatives = [pages[n].tokens for n in np.flatnonzero(is_negative)]
             if len(positives) >= step.positives and len(negatives) >= step.negatives:
                 self.state, self.model = State.TRAINED, fit_site_model(positives, negatives)
-                self.clusters = _judge_clusters(pages, referrals, evidence, step.bar)
+                self.clusters = _judge_clusters(pages, referrals, evidence, cut)
                 self._is_stale = False
                 return True
         self.clusters = _judge_clusters(pages, referrals, evidence, 0)
@@ -169,18 +180,21 @@ class Machine:
 def lone_verdict(opinion: Opinion, vertical: str) -> Verdict:
     """The label of a page with nothing else of its site to go by."""
     named = opinion.vertical if vertical == AUTO else vertical
-    return _verdict(opinion, opinion.detail * _on_topic(opinion), "general_model", named)
+    return _verdict(opinion.detail * _on_topic(opinion), _srp(opinion), "general_model", named)
 
 
 def _on_topic(opinion: Opinion) -> float:
     return min(opinion.topic / OFF_TOPIC, 1) ** 2
 
 
-def _verdict(opinion: Opinion, detail: float, source: str, vertical: str | None) -> Verdict:
-    """Label a page, given how surely it is a detail page."""
+def _srp(opinion: Opinion) -> float:
+    """How surely it is a result page, if it is no detail page."""
+    return opinion.srp / max(1 - opinion.detail, 0.1) * _on_topic(opinion)
+
+
+def _verdict(detail: float, srp: float, source: str, vertical: str | None) -> Verdict:
     if detail > 0.5:
         return Verdict("detail", detail, source, vertical)
-    srp = opinion.srp / max(1 - opinion.detail, 0.1) * _on_topic(opinion)
     if srp > 0.5:
         return Verdict("srp", srp * (1 - detail), source, vertical)
     return Verdict("other", (1 - srp) * (1 - detail), source, None)

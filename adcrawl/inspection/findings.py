@@ -12,6 +12,7 @@ from adcrawl.discovery.machine import STEPS, Machine, Verdict, lone_verdict
 from adcrawl.extract import record_of
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
+from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import Reading, read
 from adcrawl.verticals import AUTO
 from adcrawl.verticals.ontology import numbered
@@ -71,7 +72,7 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge) -> list[Finding]:
     machines: defaultdict[str, Machine] = defaultdict(lambda: Machine(judge.vertical))
     by_site = defaultdict(list)
     for saved in pages:
-        reading = read(saved.url, saved.html, judge)
+        reading = read(resolve(saved.url, "") or LOCAL + "page", saved.html, judge)
         site = site_of(reading.page.url)
         for cluster in reading.clusters:
             keys = [url_key(card.url) for card in cluster.cards]
@@ -114,5 +115,5 @@ def _finding(saved: Saved, reading: Reading, judge: Judge) -> Finding:
             ClusterNote(c.name, c.score, len(c.cards), c.cards[0].url in chosen)
             for c in reading.clusters[:4]
         ],
-        recognised=[its.name for number in told if (its := object_sets[number][1])],
+        recognised=[name for number in told if (name := object_sets[number][1].name)],
     )

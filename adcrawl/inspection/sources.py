@@ -78,7 +78,7 @@ def _json_lines(path: Path) -> Iterator[Saved]:
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: not JSON: {error}") from None
             match row:
-                case {"url": str(url), "html": str(html)} if resolve(url.strip(), ""):
+                case {"url": str(url), "html": str(html)}:
                     yield Saved(url.strip(), html)
                 case _:
                     expected = '{"url": "https://...", "html": "..."}'

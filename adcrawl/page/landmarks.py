@@ -8,6 +8,7 @@ from adcrawl.page.outline import Outline
 _FURNITURE = re.compile(r"(?:^|\s)(?:[a-z]+[-_])?(?:footer|navbar|menu|modal|popup)(?:\s|$)|cookie")
 MENU_LINKS = 5
 """A header or footer with this many links is the site's, not a card's."""
+MAX_TRAIL = 300
 MAX_SHARE = 0.6
 """A class name does not make furniture of a box that holds more of the page's text."""
 
@@ -28,6 +29,13 @@ def find_menus(outline: Outline) -> list[int]:
 @lru_cache(maxsize=1 << 14)
 def _is_furniture(classes: str) -> bool:
     return bool(_FURNITURE.search(classes))
+
+
+def find_trail(outline: Outline) -> int | None:
+    """The breadcrumbs."""
+    boxes = outline.all("nav", "ol", "ul", "div", "p")
+    trails = (node for node in boxes if "readcrumb" in outline.classes[node])
+    return next((node for node in trails if 0 < outline.length(node) < MAX_TRAIL), None)
 
 
 def find_heading(outline: Outline, title: str, in_menu: bytearray) -> int | None:

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, LinkGroup, group_links
 from adcrawl.page.forms import Form, read_forms
-from adcrawl.page.landmarks import find_heading, find_menus
+from adcrawl.page.landmarks import find_heading, find_menus, find_trail
 from adcrawl.page.markup import Markup, read_markup
 from adcrawl.page.outline import Outline, Span
 from adcrawl.page.pager import Pager, find_pager
@@ -31,6 +31,8 @@ class Page:
     """The same, cut at every tag."""
     own_tags: Counter[str]
     heading: Span
+    section: str
+    """The words for where the page is on its site: its breadcrumbs and its body's classes."""
     template: frozenset[str]
     links: tuple[str, ...]
     """Each web page that it links to, once, in document order."""
@@ -74,6 +76,7 @@ def read_page(url: str, html: str) -> Page:
         own_pieces=tuple((offsets[n], offsets[n + 1]) for n in outline.texts if own[n]),
         own_tags=Counter(compress(outline.tags, own)),
         heading=outline.span(heading) if heading else (0, 0),
+        section=_section(outline, heading),
         template=template_of(outline),
         links=tuple(dict.fromkeys(anchor.url for anchor in anchors)),
         picture_links=sum(address(anchor.url).is_picture for anchor in every_link),
@@ -95,6 +98,12 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
 def _is_page(url: str) -> bool:
     looks = address(url)
     return not (looks.is_picture or looks.is_file)
+
+
+def _section(outline: Outline, heading: int | None) -> str:
+    trail = find_trail(outline)
+    crumbs = outline.text_of(trail) if trail else ""
+    return f"{crumbs.removesuffix(outline.text_of(heading) if heading else '')} {outline.classes[0][:300]}"
 
 
 def _spans(outline: Outline, flags: bytearray) -> tuple[Span, ...]:

@@ -65,7 +65,7 @@ class Explorer:
         for cluster in reading.clusters:
             name = cluster.name
             verdict = self._machine.clusters.get(name)
-            if verdict and (verdict.accepted or verdict.sampled >= 3):
+            if verdict and verdict.is_settled:
                 first = {card.url for card in cluster.cards} if verdict.accepted else set()
             else:
                 first = items

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from adcrawl.classify.general import Judge, Judgement
 from adcrawl.classify.site import tokens_of
 from adcrawl.discovery.evidence import Observation
-from adcrawl.discovery.links import Cluster, cluster_links, detail_links
+from adcrawl.discovery.links import Cluster, cluster_links, detail_links, main_cluster
 from adcrawl.frontier.identity import url_key
 from adcrawl.page import Page, read_page
 from adcrawl.page.urls import address
@@ -23,6 +23,12 @@ def read(url: str, html: str, judge: Judge) -> Reading:
     page = read_page(url, html)
     judgement = judge(page)
     opinion, clusters = judgement.opinion, cluster_links(judgement.groups)
-    tokens = tokens_of(page, opinion.vertical)
-    seen = Observation(url_key(page.url), address(page.url).pattern, tokens, opinion)
-    return Reading(page, judgement, seen, clusters, detail_links(clusters, is_srp=opinion.srp > 0.3))
+    main = main_cluster(clusters, is_srp=opinion.srp > 0.3)
+    seen = Observation(
+        key=url_key(page.url),
+        pattern=address(page.url).pattern,
+        tokens=tokens_of(page, opinion.vertical),
+        opinion=opinion,
+        lists=main.name if main else "",
+    )
+    return Reading(page, judgement, seen, clusters, detail_links(clusters, main) if main else [])

@@ -31,8 +31,9 @@ CREATE INDEX pages_by_body ON pages (body_digest);
 -- Kept apart from pages, whose rows are rewritten when labels change.
 CREATE TABLE contents (
     number INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
-    edition TEXT NOT NULL,          -- of the models and ontologies that gave the next two
+    edition TEXT NOT NULL,          -- of the models and ontologies that gave the next three
     opinion TEXT NOT NULL,          -- JSON
+    lists TEXT NOT NULL,            -- the link cluster that holds its results
     tokens BLOB NOT NULL,           -- little-endian uint32
     html BLOB NOT NULL              -- the latest body, as UTF-8 in Zstandard
 );

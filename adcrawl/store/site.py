@@ -77,7 +77,7 @@ class SiteStore:
         }
         (number,) = self._db.execute(_UPSERT, values).fetchone()
         self._db.execute(
-            "REPLACE INTO contents VALUES (?, ?, ?, ?, ?)",
+            "REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?)",
             (number, edition, *_encoded(seen), self._compressor.compress(page.html)),
         )
         self._unsaved += 1
@@ -117,12 +117,12 @@ class SiteStore:
 
     def observations(self) -> Iterator[Observation]:
         rows = self._db.execute(
-            "SELECT key, url, opinion, tokens FROM pages JOIN contents USING (number)"
+            "SELECT key, url, opinion, lists, tokens FROM pages JOIN contents USING (number)"
             " WHERE gone_at IS NULL ORDER BY number"
         )
-        for key, url, opinion, tokens in rows:
+        for key, url, opinion, lists, tokens in rows:
             pattern = address(url).pattern
-            yield Observation(key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)))
+            yield Observation(key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)), lists)
 
     def reread(self, edition: str, observe: Callable[[str, str], Observation]) -> None:
         """Read again, from URL and HTML, each page that another edition of the models read."""
@@ -132,7 +132,7 @@ class SiteStore:
         for number, url in stale.fetchall():
             (html,) = self._db.execute("SELECT html FROM contents WHERE number = ?", (number,)).fetchone()
             self._db.execute(
-                "UPDATE contents SET edition = ?, opinion = ?, tokens = ? WHERE number = ?",
+                "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ? WHERE number = ?",
                 (edition, *_encoded(observe(url, zstandard.decompress(html).decode())), number),
             )
 
@@ -190,5 +190,5 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:20]
 
 
-def _encoded(seen: Observation) -> tuple[str, bytes]:
-    return json.dumps(seen.opinion), seen.tokens.astype("<u4").tobytes()
+def _encoded(seen: Observation) -> tuple[str, str, bytes]:
+    return json.dumps(seen.opinion), seen.lists, seen.tokens.astype("<u4").tobytes()

@@ -16,13 +16,13 @@ SHIPPED = ("real_estate", "cars", "jobs", "products", "books", "faculty", "obitu
 
 
 class Catalogue:
-    """The verticals, then `auto` (an item of any kind), then the pages that list nothing."""
+    """The verticals, then an item of any kind, the pages that list nothing, and result pages."""
 
     def __init__(self, ontologies: list[Ontology]) -> None:
         self.ontologies = ontologies
         self.names = [ontology.name for ontology in ontologies]
-        self.verticals = len(ontologies) - 2
-        self.any_item, self.editorial = self.verticals, self.verticals + 1
+        self.verticals = len(ontologies) - 3
+        self.any_item, self.editorial, self.results = range(self.verticals, len(ontologies))
         price = self.any_item, ontologies[self.any_item].objects[0]
         self.price = numbered(ontologies).index(price)
         """The number of the object set that holds the price of an item of any kind."""
@@ -57,7 +57,7 @@ def _frames() -> dict[str, Frame]:
 
 @cache
 def _shipped() -> Catalogue:
-    names = (*SHIPPED, AUTO, "_editorial")
+    names = (*SHIPPED, AUTO, "_editorial", "_results")
     return Catalogue([parse_ontology(n, _data(n), f"{n}.toml", _frames()) for n in names])
 
 

@@ -28,19 +28,19 @@ class Fit:
     """The sum, over the object sets, of the logarithm of how often."""
     names: Floats
     """How often it names the kind of item."""
+    lookalikes: Floats
 
 
 class Heuristics:
     def __init__(self, ontologies: Sequence[Ontology]) -> None:
         rows = numbered(ontologies)
         shape = (len(rows), len(ontologies))
-        self._names, self._members, self._averages = np.zeros((3, *shape))
+        self._names, self._lookalikes, self._members, self._averages = np.zeros((4, *shape))
         self._has_values, self._at_most_one = np.zeros((2, len(rows)), bool)
         for number, (column, object_set) in enumerate(rows[1:], 1):
-            if object_set is None:
-                self._names[number, column] = 1
-                continue
-            self._members[number, column] = 1
+            self._names[number, column] = object_set is ontologies[column].names
+            self._lookalikes[number, column] = object_set is ontologies[column].lookalikes
+            self._members[number, column] = bool(object_set.name)
             self._averages[number, column] = object_set.average
             frames = object_set.own, object_set.shared
             self._has_values[number] = any(f.values or f.patterns for f in frames)
@@ -72,6 +72,7 @@ class Heuristics:
             variety=told @ self._members,
             mass=np.log1p(telling) @ self._members,
             names=telling @ self._names,
+            lookalikes=telling @ self._lookalikes,
         )
 
     def grouping(self, values: NDArray[np.intp], ontology: int) -> float:

@@ -26,13 +26,13 @@ class Frame:
 @dataclass(frozen=True)
 class ObjectSet:
     name: str
-    average: float
-    """How many values one item is expected to have."""
-    at_most_one: bool
     own: Frame
-    shared: Frame
+    average: float = 0
+    """How many values one item is expected to have."""
+    at_most_one: bool = False
+    shared: Frame = Frame()
     """Values that many verticals have, such as money. Alone they say little about this one."""
-    needs_keyword: bool
+    needs_keyword: bool = False
     """It is a specialisation, as a birth date is of a date: only a keyword makes a value its."""
 
 
@@ -40,16 +40,17 @@ class ObjectSet:
 class Ontology:
     name: str
     schema: tuple[str, ...]
-    names: tuple[str, ...]
+    names: ObjectSet
+    """The item itself, with the words for it."""
+    lookalikes: ObjectSet
+    """The other things that its sites have a page for each of, such as agents or brands."""
     objects: tuple[ObjectSet, ...]
 
 
-def numbered(ontologies: Sequence[Ontology]) -> list[tuple[int, ObjectSet | None]]:
-    """Each object set with its ontology's place; its own place in this list is its number.
-
-    Number 0 is no object set. None stands for the item itself, which an ontology's names tell of.
-    """
-    return [(-1, None)] + [(n, s) for n, o in enumerate(ontologies) for s in (None, *o.objects)]
+def numbered(ontologies: Sequence[Ontology]) -> list[tuple[int, ObjectSet]]:
+    """Each object set with its ontology's place. Its own place here is its number; 0 is none."""
+    sets = [(n, s) for n, o in enumerate(ontologies) for s in (o.names, o.lookalikes, *o.objects)]
+    return [(-1, ObjectSet("", Frame())), *sets]
 
 
 def parse_frames(text: str, source: str) -> dict[str, Frame]:
@@ -58,14 +59,15 @@ def parse_frames(text: str, source: str) -> dict[str, Frame]:
 
 
 def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame]) -> Ontology:
-    root = _Table.parse(text, source).allow({"description", "schema", "names", "objects"})
+    root = _Table.parse(text, source).allow({"description", "schema", "names", "lookalikes", "objects"})
     objects = root.table("objects")
     if not objects.data:
         raise root.mistake("objects", "an ontology needs at least one [objects.NAME] table")
     return Ontology(
         name=name,
         schema=root.terms("schema"),
-        names=root.terms("names"),
+        names=ObjectSet("", Frame(keywords=root.terms("names"))),
+        lookalikes=ObjectSet("", Frame(keywords=root.terms("lookalikes"))),
         objects=tuple(_object_set(objects, key, frames) for key in objects.data),
     )
 

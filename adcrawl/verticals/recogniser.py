@@ -52,7 +52,7 @@ class Recogniser:
         terms: defaultdict[str, list[_Sense]] = defaultdict(list)
         patterns: defaultdict[str, list[_Sense]] = defaultdict(list)
         self._needs_keyword = {
-            n for n, (_, its) in enumerate(numbered(ontologies)) if its and its.needs_keyword
+            n for n, (_, its) in enumerate(numbered(ontologies)) if its.needs_keyword
         }
         for is_pattern, written, sense in _senses(ontologies):
             (patterns if is_pattern else terms)[written].append(sense)
@@ -149,11 +149,8 @@ class Recogniser:
 
 def _senses(ontologies: Sequence[Ontology]) -> Iterator[tuple[bool, str, _Sense]]:
     """Each term or pattern, with whether it is a pattern and what it means."""
-    for number, (column, object_set) in enumerate(numbered(ontologies)[1:], 1):
+    for number, (column, object_set) in enumerate(numbered(ontologies)):
         keyword = _Sense(column, number, is_value=False, is_telling=True)
-        if object_set is None:
-            yield from ((False, name, keyword) for name in ontologies[column].names)
-            continue
         for frame in (object_set.own, object_set.shared):
             value = _Sense(column, number, is_value=True, is_telling=frame is object_set.own)
             yield from ((False, term, value) for term in frame.values)
