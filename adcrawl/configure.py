@@ -43,6 +43,7 @@ def configure_fetching(settings: BaseSettings) -> None:
 def configure_crawl(settings: BaseSettings) -> None:
     configure_fetching(settings)
     _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
+    settings.set("METAREFRESH_ENABLED", False, "spider")  # it would parse each page a second time
     settings.set("ITEM_PROCESSOR", "adcrawl.pipelines.ItemProcessor", "spider")
     settings.set("LOG_FORMATTER", "adcrawl.extensions.held.LogFormatter", "spider")
     if settings["LOG_FILE"]:  # as under Scrapyd, where the log is all that a user sees

@@ -12,6 +12,8 @@ os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 # The matrices here are small: more threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+_CORES = os.cpu_count() or 1
+
 BOT_NAME = ROBOT_NAME
 SPIDER_MODULES = ["adcrawl.spiders"]
 COMMANDS_MODULE = "adcrawl.commands"
@@ -20,6 +22,8 @@ ADC_STORE = os.environ.get("ADC_STORE") or user_data_dir("adcrawl", appauthor=Fa
 ADC_CONTACT = os.environ.get("ADC_CONTACT", "")
 ADC_MAX_PAGES = 10_000
 ADC_OPEN_SITES = 50
+# Scrapyd fills the cores with jobs. One crawl process keeps no more than four workers busy.
+ADC_WORKERS = 0 if "SCRAPY_PROJECT" in os.environ or _CORES < 2 else min(_CORES, 4)
 
 USER_AGENT = f"{ROBOT_NAME}/{__version__}"
 ROBOTSTXT_OBEY = True
@@ -32,12 +36,12 @@ REACTOR_THREADPOOL_MAXSIZE = 20
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
 REFERRER_POLICY = "no-referrer"
 REDIRECT_MAX_TIMES = 10
-METAREFRESH_MAXDELAY = 10
 
 REMOTE_CONTROL_ENABLED = False
 TELNETCONSOLE_ENABLED = False
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 10 * 1024 * 1024
+RESPONSE_MAX_ACTIVE_SIZE = 50_000_000
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))

@@ -27,7 +27,8 @@ class Blend:
     fork_thresholds: Floats
     """A row for each tree, which is complete: fork ``n`` leads to ``2n + 1`` and ``2n + 2``."""
     leaves: Floats
-    """By tree, leaf and class."""
+    tree_classes: Floats
+    """For each tree, a 1 under the class that it scores."""
 
     def predict(self, rows: Floats) -> Floats:
         """The probability of each class for each row."""
@@ -35,14 +36,14 @@ class Blend:
             return np.zeros((0, len(self.bias)))
         rows = np.minimum(np.maximum(rows, self.low), self.high)
         trees = np.arange(len(self.leaves))
-        row_starts = np.arange(len(rows))[:, None] * rows.shape[1]
-        cells, tree_starts = rows.astype(np.float32).ravel(), trees * _FORKS
+        cells, roots = rows.astype(np.float32).ravel(), trees * _FORKS
+        row_starts = np.arange(0, cells.size, rows.shape[1])[:, None]
         node: Any = 0
         for _ in range(DEPTH):
-            fork = tree_starts + node
+            fork = roots + node
             value = cells.take(row_starts + self.fork_features.take(fork))
             node = 2 * node + 1 + (value > self.fork_thresholds.take(fork))
-        boosted = self.leaves[trees, node - _FORKS].sum(axis=1)
+        boosted = self.leaves.take(roots + trees + node - _FORKS) @ self.tree_classes
         odds = np.exp(rows @ self.weights + self.bias + boosted)
         return odds / odds.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
 
@@ -81,7 +82,8 @@ def fit_blend(rows: Floats, labels: NDArray[np.intp], weights: Floats, trees: in
         bias=(linear.intercept_ @ scored - mean @ coefficients) / 2,
         fork_features=features,
         fork_thresholds=thresholds,
-        leaves=leaves[:, :, None] * np.tile(scored, (trees, 1))[:, None] * boosted.learning_rate / 2,
+        leaves=leaves * boosted.learning_rate / 2,
+        tree_classes=np.tile(scored, (trees, 1)),
     )
 
 

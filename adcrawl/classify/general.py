@@ -83,10 +83,12 @@ class Judge:
     models: GeneralModels
     catalogue: Catalogue
     vertical: str
+    source: str = ""
+    """The name or path that it was loaded by."""
 
     @classmethod
     def for_vertical(cls, vertical: str) -> "Judge":
-        return cls(GeneralModels.load(), *load_catalogue(vertical))
+        return cls(GeneralModels.load(), *load_catalogue(vertical), vertical)
 
     @cached_property
     def edition(self) -> str:

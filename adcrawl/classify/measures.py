@@ -77,7 +77,7 @@ def _candidates(page: Page) -> list[LinkGroup]:
     def weight(group: LinkGroup) -> int:
         return sum(min(c.span[1] - c.span[0], 300) + 40 * bool(c.pictures) for c in group.cards)
 
-    weighed = [(weight(group), group) for group in page.groups if not group.in_menu]
+    weighed = [(weight(group), group) for group in page.groups]
     weighed.sort(key=lambda pair: -pair[0])
     return [group for heft, group in weighed[:MAX_GROUPS] if heft > 30 or len(group.cards) > 2]
 

@@ -1,24 +1,19 @@
 """A site's own detail-page classifier: a LinearSVC over its templates, kept as arrays."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from math import exp
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from adcrawl.page import Page
+from adcrawl.page.template import Tokens, distinct, hashed
 from adcrawl.page.urls import address
 from adcrawl.verticals.heuristics import Floats
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Tokens = NDArray[np.uint32]
-"""The sorted hashes of a page's tokens."""
 
 SHARPNESS = 3.0
 """Turns a margin into a confidence: 0.95 on the edge of the margin."""
@@ -28,12 +23,7 @@ def tokens_of(page: Page, vertical: str | None) -> Tokens:
     """Template and address, and the vertical for a site that shows homes and cars alike."""
     looks = address(page.url)
     extra = [f"url {looks.pattern}", f"url /{''.join(looks.segments[:-1][:1])}", f"is {vertical}"]
-    return np.unique(np.fromiter(map(_hash, page.template.union(extra)), np.uint32))
-
-
-@lru_cache(maxsize=1 << 16)
-def _hash(token: str) -> int:
-    return zlib.crc32(token.encode(errors="replace"))
+    return distinct(np.concatenate([page.template, hashed(extra)]))
 
 
 def token_table(pages: Sequence[Tokens]) -> tuple[Tokens, "csr_array"]:

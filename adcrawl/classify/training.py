@@ -62,12 +62,12 @@ def prepare(examples: Sequence[Example], catalogue: Catalogue) -> list[Lesson]:
 
 
 def train(lessons: Sequence[Lesson]) -> GeneralModels:
-    topic = _fit((s for lesson in lessons for s in _topic_samples(lesson)), trees=60)
+    topic = _fit((s for lesson in lessons for s in _topic_samples(lesson)), trees=50)
     views = [(lesson, *view) for lesson in lessons for view in _views(lesson, topic)]
-    group = _fit((s for view in views for s in _group_samples(*view)), trees=120)
+    group = _fit((s for view in views for s in _group_samples(*view)), trees=80)
     srps = [view for view in views if view[0].example.kind == "srp"]
-    results = _fit((s for view in srps for s in _group_samples(*view)), trees=80)
-    kind = _fit((_kind_sample(*view, group) for view in views), trees=120)
+    results = _fit((s for view in srps for s in _group_samples(*view)), trees=60)
+    kind = _fit((_kind_sample(*view, group) for view in views), trees=100)
     return GeneralModels(topic, group, results, kind)
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adcrawl.classify.general import Opinion
-from adcrawl.classify.site import Tokens, token_table
+from adcrawl.classify.site import token_table
 from adcrawl.discovery.links import PLAUSIBLE
+from adcrawl.page.template import Tokens
 from adcrawl.verticals.heuristics import Floats
 
 SIBLING_SHARE = 0.55

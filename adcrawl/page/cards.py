@@ -46,11 +46,10 @@ class LinkGroup:
     place: str
     """The last steps of their path in the tree, such as ``ul.results>li>h2>a``."""
     cards: tuple[Card, ...]
-    in_menu: bool
     in_aside: bool
 
 
-def group_links(outline: Outline, anchors: list[Anchor], menus: bytearray) -> list[LinkGroup]:
+def group_links(outline: Outline, anchors: list[Anchor]) -> list[LinkGroup]:
     """Every link is in a group, be it alone. A card's further links to its page are folded in."""
     finder = _CardFinder(outline, anchors)
     asides = outline.mask(outline.all("aside"))
@@ -59,7 +58,7 @@ def group_links(outline: Outline, anchors: list[Anchor], menus: bytearray) -> li
         if cards := finder.cards(members):
             first = members[0].node
             place = _place(outline, first)
-            groups.append(LinkGroup(place, cards, bool(menus[first]), bool(asides[first])))
+            groups.append(LinkGroup(place, cards, bool(asides[first])))
     return groups
 
 

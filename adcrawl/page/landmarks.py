@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from selectolax.lexbor import LexborHTMLParser
+
 from adcrawl.page.outline import Outline
 
 _FURNITURE = re.compile(r"(?:^|\s)(?:[a-z]+[-_])?(?:footer|navbar|menu|modal|popup)(?:\s|$)|cookie")
@@ -11,6 +13,18 @@ MENU_LINKS = 5
 MAX_TRAIL = 300
 MAX_SHARE = 0.6
 """A class name does not make furniture of a box that holds more of the page's text."""
+
+
+def cut_dropdowns(tree: LexborHTMLParser) -> list[str]:
+    """Take submenus out of the tree and return their links. They are often half of a page."""
+    hrefs = []
+    for band in tree.tags("nav") + tree.tags("header"):
+        for box in band.css("li > ul, li > div"):
+            links = box.css("a[href], form")
+            if len(links) > 2 and all(link.tag == "a" for link in links):
+                hrefs += [link.attrs.sget("href") for link in links]
+                box.decompose()
+    return hrefs
 
 
 def find_menus(outline: Outline) -> list[int]:

@@ -9,6 +9,7 @@ from adcrawl import ROBOT_NAME
 
 # A pattern, not a JSON parser: it reads the many blocks that are not valid JSON too.
 _JSON_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
+_REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 _VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 
 
@@ -18,6 +19,8 @@ class Markup:
     description: str
     base: str
     next_page: str
+    refresh: str
+    """Where it sends a browser at once."""
     robots: frozenset[str]
     types: tuple[str, ...]
     """The lower-case schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
@@ -28,7 +31,7 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
     robots: set[str] = set()
     for node in tree.tags("meta"):
         attributes = node.attributes
-        name = (attributes.get("name") or attributes.get("property") or "").lower()
+        name = next(filter(None, map(attributes.get, ("name", "property", "http-equiv"))), "").lower()
         meta[name] = attributes.get("content") or ""
         if name in ("robots", ROBOT_NAME):
             robots |= robots_directives(meta[name])
@@ -46,6 +49,7 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
         next_page=nexts[0].attrs.sget("href") if nexts else "",
+        refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",
         robots=frozenset(robots),
         types=tuple(types),
     )

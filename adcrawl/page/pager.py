@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from adcrawl.page.cards import Anchor
 from adcrawl.page.outline import Outline
+from adcrawl.page.urls import address
 
 _NEXT_WORDS = (
     "next older weiter nächste vor suivant suivante siguiente siguientes próxima próximo seguinte "
@@ -37,7 +38,7 @@ def find_pager(outline: Outline, anchors: list[Anchor], url: str, declared: str 
     worded, arrowed = [declared] if declared else [], []
     parents = outline.parents
     for node, link in anchors:
-        if outline.length(node) > _MAX_LABEL:
+        if not address(link).has_number or outline.length(node) > _MAX_LABEL:
             continue
         label = outline.text_of(node)
         if (number := _PAGE_NUMBER.fullmatch(label)) and _counts_pages(link, int(number[1])):
@@ -71,27 +72,30 @@ def _says_next(outline: Outline, node: int, label: str) -> bool:
 def _counts_pages(url: str, page: int) -> bool:
     """Does the address hold this page's number, counted from 0 or 1, or an offset?"""
     numbers = map(int, _NUMBER.findall(url.partition("://")[2].partition("/")[2])[-12:])
-    return page == 1 or any(
-        n in (page, page - 1) or (1 < page < n <= page * _MAX_PAGE_SIZE and n % (page - 1) < 2)
+    return any(
+        n in (page, page - 1) or page == 1 or (1 < page < n <= page * _MAX_PAGE_SIZE and n % (page - 1) < 2)
         for n in numbers
     )
 
 
 def _is_run(row: dict[int, str], url: str) -> bool:
     if len(row) == 1:
-        return all(number <= 2 and _turns(url, link) for number, link in row.items())
+        return all(number <= 3 and _turns(url, link) for number, link in row.items())
     return min(row) < _YEARS and any(n + 1 in row or n + 2 in row for n in row)
 
 
 def _turns(url: str, link: str) -> bool:
     """Is `link` the same address but for a number, or for a short part that holds one?"""
-    here, there = (set(_PARTS.findall(address)) for address in (url, link))
+    here, there = (set(_PARTS.findall(one)) for one in (url, link))
     words = [part for part in there - here if not part.isdigit()]
     return "?" in link or (len(words) <= 2 and any(map(str.isdigit, there - here or there)))
 
 
 def _after_current(numbered: dict[int, str]) -> list[str]:
     """The current page is the first number that a run of page links skips."""
+    # Page 1 often has no number in its address, and so is not among them.
     return [
-        numbered[n] for n in sorted(numbered) if n - 1 not in numbered and (n == 2 or n - 2 in numbered)
-    ]
+        link
+        for n, link in sorted(numbered.items())
+        if n > 1 and n - 1 not in numbered and (n < 4 or n - 2 in numbered)
+    ][-1:]

@@ -8,11 +8,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, LinkGroup, group_links
 from adcrawl.page.forms import Form, read_forms
-from adcrawl.page.landmarks import find_heading, find_menus, find_trail
+from adcrawl.page.landmarks import cut_dropdowns, find_heading, find_menus, find_trail
 from adcrawl.page.markup import Markup, read_markup
 from adcrawl.page.outline import Outline, Span
 from adcrawl.page.pager import Pager, find_pager
-from adcrawl.page.template import template_of
+from adcrawl.page.template import Tokens, template_of
 from adcrawl.page.urls import address, resolve
 
 _UNSEEN = ["script", "style", "svg", "noscript", "template", "datalist"]
@@ -33,7 +33,7 @@ class Page:
     heading: Span
     section: str
     """The words for where the page is on its site: its breadcrumbs and its body's classes."""
-    template: frozenset[str]
+    template: Tokens
     links: tuple[str, ...]
     """Each web page that it links to, once, in document order."""
     picture_links: int
@@ -46,11 +46,13 @@ class Page:
         return self.markup.title or self.text[slice(*self.heading)].strip()
 
 
-def read_page(url: str, html: str) -> Page:
+def read_page(url: str, html: str | bytes) -> Page:
+    """Bytes are UTF-8."""
     # With scripting off, an unclosed tag inside <noscript> swallows the rest of the page.
     tree = LexborHTMLParser(html, scripting=True)
     markup = read_markup(tree)
     tree.strip_tags(_UNSEEN, recursive=True)
+    dropdowns = cut_dropdowns(tree)
     body = tree.body or tree.root
     assert body is not None  # the parser always makes a root
     outline = Outline(body)
@@ -58,10 +60,13 @@ def read_page(url: str, html: str) -> Page:
     url = resolve(url, "") or url
     base = (markup.base and resolve(url, markup.base)) or url
     every_link = _anchors(outline, base)
-    anchors = [a for a in every_link if a.url != url and _is_page(a.url)]
+    targets = [link for _, link in every_link] + [resolve(base, href) for href in dropdowns]
+    looks = {link: address(link) for link in targets if link and link != url}
+    links = {link: None for link, it in looks.items() if not (it.is_picture or it.is_file)}
+    anchors = [anchor for anchor in every_link if anchor.url in links]
     menus = find_menus(outline)
     in_menu = outline.mask(menus)
-    groups = group_links(outline, anchors, in_menu)
+    groups = group_links(outline, [a for a in anchors if not in_menu[a.node]])
     heading = find_heading(outline, markup.title, in_menu)
     cards = [card.node for group in groups if len(group.cards) > 1 for card in group.cards]
     foreign = [n for n in (*menus, *cards) if not (heading and n <= heading < outline.end[n])]
@@ -78,8 +83,8 @@ def read_page(url: str, html: str) -> Page:
         heading=outline.span(heading) if heading else (0, 0),
         section=_section(outline, heading),
         template=template_of(outline),
-        links=tuple(dict.fromkeys(anchor.url for anchor in anchors)),
-        picture_links=sum(address(anchor.url).is_picture for anchor in every_link),
+        links=tuple(links),
+        picture_links=sum(it.is_picture for it in looks.values()),
         groups=tuple(groups),
         pager=find_pager(outline, anchors, url, declared_next),
         forms=read_forms(outline),
@@ -93,11 +98,6 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
         if href and href[0] != "#" and (url := resolve(base, href)):
             anchors.append(Anchor(node, url))
     return anchors
-
-
-def _is_page(url: str) -> bool:
-    looks = address(url)
-    return not (looks.is_picture or looks.is_file)
 
 
 def _section(outline: Outline, heading: int | None) -> str:

@@ -1,24 +1,39 @@
 """A page's template: the ``parent>tag.class`` tokens that it is built from."""
 
 import re
+import zlib
 from functools import lru_cache
-from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
 
 from adcrawl.page.outline import Outline
 
+Tokens = NDArray[np.uint32]
+"""The sorted hashes of some tokens."""
 _SERIAL = re.compile(r"(?<![a-z\d])\d{2,}(?![a-z\d])")
 
 
-def template_of(outline: Outline) -> frozenset[str]:
+def template_of(outline: Outline) -> Tokens:
     tags = outline.tags
     steps = set(zip(map(tags.__getitem__, outline.parents), tags, outline.classes, strict=True))
-    return frozenset(chain.from_iterable(map(_tokens, steps)))
+    return distinct(np.frombuffer(b"".join(map(_hashes, steps)), np.uint32))
 
 
-@lru_cache(maxsize=1 << 15)
-def _tokens(step: tuple[str, str, str]) -> tuple[str, ...]:
+def distinct(tokens: Tokens) -> Tokens:
+    """Several times as fast as ``np.unique`` on so few."""
+    ordered = np.sort(tokens)
+    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
+
+
+def hashed(tokens: list[str]) -> Tokens:
+    return np.array([zlib.crc32(token.encode(errors="replace")) for token in tokens], np.uint32)
+
+
+@lru_cache(maxsize=1 << 16)
+def _hashes(step: tuple[str, str, str]) -> bytes:
     parent, tag, classes = step
     if tag[0] == "-":
-        return ()
+        return b""
     names = _SERIAL.sub("#", classes).split()  # "post-123" and "post-456" are one template
-    return tuple(f"{parent}>{tag}.{name}" for name in names) or (f"{parent}>{tag}",)
+    return hashed([f"{parent}>{tag}.{name}" for name in names] or [f"{parent}>{tag}"]).tobytes()

@@ -31,6 +31,8 @@ class Address(NamedTuple):
     pattern: str
     """The URL with what names one page left out, such as ``/homes/*`` or ``/view?id``."""
     has_id: bool
+    has_number: bool
+    """Or a query, which may hold a cursor."""
     words: int
     """How many words the last segment has."""
     is_picture: bool
@@ -73,6 +75,7 @@ def address(url: str) -> Address:
         parameters=parameters,
         pattern=_pattern(segments, parameters),
         has_id=any(map(_ID.search, (*segments[-2:], *(value for _, _, value in pairs[:1])))),
+        has_number=bool(query or _DIGITS.search(bare)),
         words=len(re.findall(r"[^-_+.,]+", segments[-1])) if segments else 0,
         is_picture=bool(_PICTURE.search(path)),
         is_file=bool(_FILE.search(path)),

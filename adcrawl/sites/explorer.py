@@ -7,7 +7,7 @@ from adcrawl.discovery.machine import Machine
 from adcrawl.frontier.queue import Frontier, Link, Rank
 from adcrawl.frontier.scope import Scope
 from adcrawl.sites.plan import Job
-from adcrawl.sites.reading import Reading
+from adcrawl.sites.summary import Summary
 
 LINKS_A_PAGE = 30
 """The frontier holds this many links for each page of the budget, and beyond that only items."""
@@ -52,27 +52,28 @@ class Explorer:
             link.url = guesses.pop(0)
             self._again.append(link)
 
-    def follow(self, link: Link, reading: Reading) -> None:
-        page, add, depth = reading.page, self.frontier.add, link.depth + 1
+    def refresh(self, link: Link, target: str) -> None:
+        """A page redirects by a meta tag. That costs a page, so that no chain of them is endless."""
+        self.spent += 1
+        if moved := self.frontier.add(target, link.depth, link.rank):
+            self._machine.refer(self._machine.referrals.get(link.key, Referral()), [moved.key])
+
+    def follow(self, link: Link, page: Summary) -> None:
+        add, depth = self.frontier.add, link.depth + 1
         if link.rank is Rank.SEED:
-            self.scope.adopt(page.url)
+            self.scope.adopt(page.content.url)
         if not link.explore:
             return
-        is_item = reading.seen.opinion.detail > 0.5
-        for url in () if is_item else page.pager.pages:
-            add(url, link.depth, Rank.PAGER if reading.detail_links else Rank.OTHER)
-        items = set(reading.detail_links)
-        for cluster in reading.clusters:
-            name = cluster.name
-            verdict = self._machine.clusters.get(name)
+        if page.seen.opinion.detail < 0.5:  # on a detail page, "next" is the next item
+            for url in page.pager:
+                add(url, link.depth, Rank.PAGER if page.detail_links else Rank.OTHER)
+        items = set(page.detail_links)
+        for referral, urls in page.clusters:
+            verdict = self._machine.clusters.get(referral.cluster)
+            first = items
             if verdict and verdict.is_settled:
-                first = {card.url for card in cluster.cards} if verdict.accepted else set()
-            else:
-                first = items
-            links = [
-                add(card.url, depth, Rank.ITEM if card.url in first else Rank.OTHER)
-                for card in cluster.cards
-            ]
-            self._machine.refer(Referral(cluster.score, name), [one.key for one in links if one])
+                first = set(urls if verdict.accepted else ())
+            links = [add(url, depth, Rank.ITEM if url in first else Rank.OTHER) for url in urls]
+            self._machine.refer(referral, [one.key for one in links if one])
         for url in page.links:
             add(url, depth)

@@ -19,7 +19,7 @@ class Reading(NamedTuple):
     detail_links: list[str]
 
 
-def read(url: str, html: str, judge: Judge) -> Reading:
+def read(url: str, html: str | bytes, judge: Judge) -> Reading:
     page = read_page(url, html)
     judgement = judge(page)
     opinion, clusters = judgement.opinion, cluster_links(judgement.groups)

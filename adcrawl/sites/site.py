@@ -1,6 +1,5 @@
 """One site's crawl. The spider tells it what came back; the pipeline has it keep and label that."""
 
-import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -9,20 +8,19 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from adcrawl.discovery.evidence import OFF_TOPIC, Referral
+from adcrawl.discovery.evidence import OFF_TOPIC, Observation, Referral
 from adcrawl.discovery.machine import Machine
-from adcrawl.extract import record_of
-from adcrawl.frontier.identity import url_key
+from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.queue import Link, Rank
 from adcrawl.page.markup import robots_directives
 from adcrawl.sites.explorer import Explorer
 from adcrawl.sites.plan import Job
-from adcrawl.sites.reading import Reading, read
+from adcrawl.sites.reading import read
 from adcrawl.sites.report import Miss, Report
+from adcrawl.sites.summary import Summary
 from adcrawl.store import Fetched, SiteStore, StoreError
 from adcrawl.store.lines import Line, feed_lines, stamp
 
-logger = logging.getLogger(__name__)
 STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
 
 
@@ -31,7 +29,7 @@ class Visit(NamedTuple):
 
     link: Link
     miss: Miss | None = None
-    reading: Reading | None = None
+    seen: Observation | None = None
     fetched: Fetched | None = None
     moved: bool = False
     """The address that was asked for redirects to another page."""
@@ -72,41 +70,27 @@ class Site:
     def take(self) -> Iterator[Link]:
         return iter(()) if self._stopped else self.explorer.take()
 
-    def arrived(self, link: Link, url: str, html: str, robots_headers: list[str]) -> Visit:
-        """Read a page and queue its links."""
+    def arrived(self, link: Link, page: Summary, robots_headers: list[str]) -> Visit:
+        """Queue a page's links."""
+        key = page.seen.key
+        if page.refresh:
+            self.explorer.refresh(link, page.refresh)
+            return self.missed(link, Miss.DUPLICATE, f"it redirects to {site_of(page.refresh)}", moved=True)
         try:
-            return self._read(link, url, html, robots_headers)
+            if self._stopped or (self._store and self._store.has_copy(key, page.content.body_digest)):
+                return self.missed(link, Miss.DUPLICATE)
+            self._recall()
         except STORE_ERRORS as error:
             self._break(error)
             return self.missed(link, Miss.ERROR)
-        except Exception:  # one page that breaks a parser must not stall its site
-            logger.exception("Cannot read %s", url)
-            return self.missed(link, Miss.UNREADABLE, "its start page could not be read")
-
-    def _read(self, link: Link, url: str, html: str, robots_headers: list[str]) -> Visit:
-        body = html.encode(errors="replace")
-        if self._stopped or (self._store and self._store.has_copy(url_key(url), body)):
-            return self.missed(link, Miss.DUPLICATE)
-        reading = read(url, html, self.job.judge)
-        self._recall()
-        page = reading.page
-        robots = page.markup.robots.union(*map(robots_directives, robots_headers))
+        robots = page.robots.union(*map(robots_directives, robots_headers))
         if "nofollow" not in robots:
-            self.explorer.follow(link, reading)
+            self.explorer.follow(link, page)
         elif link.rank is Rank.SEED:
             self.report.limit = "its start page says nofollow"
-        fetched = Fetched(
-            url=url,
-            title=page.title,
-            depth=link.depth,
-            noindex="noindex" in robots,
-            fetched_at=stamp(self._clock()),
-            html=body,
-            content=page.title + "".join(page.text[start:stop] for start, stop in page.own),
-            record=record_of(page),
-        )
         self.explorer.spent += 1
-        return self._visit(Visit(link, None, reading, fetched, moved=reading.seen.key != link.key))
+        fetched = Fetched(page.content, link.depth, "noindex" in robots, stamp(self._clock()))
+        return self._visit(Visit(link, None, page.seen, fetched, moved=key != link.key))
 
     def missed(self, link: Link, miss: Miss, why: str = "", *, moved: bool = False) -> Visit:
         link.too_deep = miss is Miss.TOO_DEEP
@@ -129,8 +113,8 @@ class Site:
         if self._stopped or not self._store:
             return
         try:
-            if visit.reading and visit.fetched:
-                self._keep_page(self._store, visit, visit.reading, visit.fetched)
+            if visit.seen and visit.fetched:
+                self._keep_page(self._store, visit, visit.seen, visit.fetched)
             # While no page answers, a 404 is more likely an outage than a removal.
             if self._recalled and (visit.miss is Miss.DEAD or visit.moved):
                 self._store.remove(visit.link.key, stamp(self._clock()))
@@ -138,10 +122,10 @@ class Site:
         except STORE_ERRORS as error:
             self._break(error)
 
-    def _keep_page(self, store: SiteStore, visit: Visit, reading: Reading, page: Fetched) -> None:
-        machine, report, seen = self.machine, self.report, reading.seen
+    def _keep_page(self, store: SiteStore, visit: Visit, seen: Observation, page: Fetched) -> None:
+        machine, report = self.machine, self.report
         if visit.moved:
-            store.move(visit.link.key, seen.key, page.title)
+            store.move(visit.link.key, seen.key, page.content.title)
             machine.refer(machine.referrals.get(visit.link.key, Referral()), [seen.key])
         was_held = machine.model is None
         machine.observe(seen)

@@ -1,6 +1,7 @@
 """``scrapy crawl adc``: find and label the detail pages of the seeds' sites."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -21,22 +22,24 @@ from adcrawl.middlewares import Refused, explain
 from adcrawl.page.urls import resolve
 from adcrawl.signals import site_ended, site_opened
 from adcrawl.sites.plan import Job, Plan, make_plan
+from adcrawl.sites.readers import Readers
 from adcrawl.sites.report import Miss
 from adcrawl.sites.site import Site, Visit
 from adcrawl.verticals import AUTO
 
-Output = Iterator[Request | VisitItem]
+Output = list[Request | VisitItem]
 
 
 class AdcSpider(Spider):
     name = "adc"
 
-    def __init__(self, plan: Plan, open_sites: int, **kwargs: Any) -> None:
+    def __init__(self, plan: Plan, open_sites: int, workers: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.plan = plan
         self._waiting = iter(plan.jobs)
         self._open: dict[Site, None] = {}
         self._room = asyncio.Semaphore(open_sites)
+        self._readers = Readers(workers)
         self._any_crawled = False
 
     @classmethod
@@ -53,7 +56,7 @@ class AdcSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         plan = kwargs.pop("plan", None) or cls.make_plan(crawler.settings, kwargs)
         open_sites = max(crawler.settings.getint("ADC_OPEN_SITES"), 1)
-        spider = super().from_crawler(crawler, plan, open_sites, **kwargs)
+        spider = super().from_crawler(crawler, plan, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs)
         crawler.signals.connect(spider._on_site_ended, site_ended)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         return spider
@@ -65,17 +68,25 @@ class AdcSpider(Spider):
             for output in list(self._requests(site)) or [VisitItem(site, None)]:
                 yield output
 
-    def parse(self, response: Response, site: Site, link: Link) -> Output:  # type: ignore[override]
+    async def parse(self, response: Response, site: Site, link: Link) -> Output:  # type: ignore[override]
         """Read the page, cluster its links, and ask for the likeliest detail pages first."""
         if response.status >= 300:
             miss = Miss.DEAD if response.status in (404, 410) else Miss.ERROR
-            visit = site.missed(link, miss, f"its start page answers HTTP {response.status}")
-        elif not isinstance(response, HtmlResponse):
-            visit = site.missed(link, Miss.NOT_HTML, "its start page is not HTML")
-        else:
-            robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
-            visit = site.arrived(link, resolve(response.url, "") or link.url, response.text, robots)
-        return self._after(site, visit)
+            why = f"its start page answers HTTP {response.status}"
+            return self._after(site, site.missed(link, miss, why))
+        if not isinstance(response, HtmlResponse):
+            return self._after(site, site.missed(link, Miss.NOT_HTML, "its start page is not HTML"))
+        url = resolve(response.url, "") or link.url
+        try:
+            page = await self._readers.summarise(url, _in_utf8(response), site.job.judge)
+        except Exception:  # one page that breaks a parser must not stall its site
+            self.logger.exception("Cannot read %s", url)
+            return self._after(site, site.missed(link, Miss.UNREADABLE, "its start page is unreadable"))
+        robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
+        return self._after(site, site.arrived(link, page, robots))
+
+    def closed(self, reason: str) -> None:
+        self._readers.close()
 
     def unfinished(self) -> Iterator[Site]:
         """The sites that a stopped run leaves: those open, then those that it never reached."""
@@ -92,9 +103,9 @@ class AdcSpider(Spider):
         return self._after(site, visit)
 
     def _after(self, site: Site, visit: Visit) -> Output:
-        return iter([*self._requests(site), VisitItem(site, visit)])
+        return [*self._requests(site), VisitItem(site, visit)]
 
-    def _requests(self, site: Site) -> Output:
+    def _requests(self, site: Site) -> Iterator[Request | VisitItem]:
         explorer = site.explorer
         for link in site.take():
             meta = {
@@ -129,3 +140,9 @@ class AdcSpider(Spider):
     def _on_idle(self) -> None:
         if not self._any_crawled:
             raise CloseSpider("no_site_crawled", error=True)
+
+
+def _in_utf8(response: HtmlResponse) -> bytes:
+    if response.encoding == "utf-8":
+        return response.body.removeprefix(BOM_UTF8)
+    return response.text.encode(errors="replace")

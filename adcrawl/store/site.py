@@ -19,6 +19,7 @@ from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
 
 FORMAT_VERSION = 1
+_COMPRESSOR = zstandard.ZstdCompressor(level=1)
 BATCH = 25
 """Pages to a transaction: the most that a hard kill can cost."""
 
@@ -27,16 +28,22 @@ class StoreError(Exception):
     """A site's file cannot be used."""
 
 
-class Fetched(NamedTuple):
+class Content(NamedTuple):
     url: str
     title: str
+    record: dict[str, Any]
+    html: bytes
+    """As `pack` gives it."""
+    body_digest: str
+    content_digest: str
+    """Of what has to differ for the page to count as changed."""
+
+
+class Fetched(NamedTuple):
+    content: Content
     depth: int
     noindex: bool
     fetched_at: str
-    html: bytes
-    content: str
-    """What has to differ for the page to count as changed."""
-    record: dict[str, Any]
 
 
 class SiteStore:
@@ -44,7 +51,6 @@ class SiteStore:
         path.parent.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(path)
         self._db.row_factory = sqlite3.Row
-        self._compressor = zstandard.ZstdCompressor(level=1)
         self._unsaved = 0
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
@@ -68,27 +74,26 @@ class SiteStore:
         """With no verdict, a new page is held and a known one keeps its label."""
         values = {
             **page._asdict(),
+            **page.content._asdict(),
             **(verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)),
             "key": seen.key,
             "id": digest(f"{seen.key} {page.fetched_at}".encode()),
-            "body_digest": digest(page.html),
-            "content_digest": digest(page.content.encode()),
-            "record": json.dumps(page.record),
+            "record": json.dumps(page.content.record),
         }
         (number,) = self._db.execute(_UPSERT, values).fetchone()
         self._db.execute(
             "REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?)",
-            (number, edition, *_encoded(seen), self._compressor.compress(page.html)),
+            (number, edition, *_encoded(seen), page.content.html),
         )
         self._unsaved += 1
         if self._unsaved >= BATCH:
             self._db.commit()
             self._unsaved = 0
 
-    def has_copy(self, key: str, html: bytes) -> bool:
+    def has_copy(self, key: str, body_digest: str) -> bool:
         """Is this very body stored under the same path with another query?"""
         rows = self._db.execute(
-            "SELECT key FROM pages WHERE body_digest = ? AND gone_at IS NULL", (digest(html),)
+            "SELECT key FROM pages WHERE body_digest = ? AND gone_at IS NULL", (body_digest,)
         )
         path = key.partition("?")[0]
         keys = [row["key"] for row in rows if row["key"].partition("?")[0] == path]
@@ -124,7 +129,7 @@ class SiteStore:
             pattern = address(url).pattern
             yield Observation(key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)), lists)
 
-    def reread(self, edition: str, observe: Callable[[str, str], Observation]) -> None:
+    def reread(self, edition: str, observe: Callable[[str, bytes], Observation]) -> None:
         """Read again, from URL and HTML, each page that another edition of the models read."""
         stale = self._db.execute(
             "SELECT number, url FROM pages JOIN contents USING (number) WHERE edition != ?", (edition,)
@@ -133,7 +138,7 @@ class SiteStore:
             (html,) = self._db.execute("SELECT html FROM contents WHERE number = ?", (number,)).fetchone()
             self._db.execute(
                 "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ? WHERE number = ?",
-                (edition, *_encoded(observe(url, zstandard.decompress(html).decode())), number),
+                (edition, *_encoded(observe(url, zstandard.decompress(html))), number),
             )
 
     def label(self, labels: Iterable[tuple[str, Verdict, Referral]], model: SiteModel | None) -> None:
@@ -184,6 +189,10 @@ _UPSERT = """
         body_digest = :body_digest, content_digest = :content_digest, record = :record
     RETURNING number
 """
+
+
+def pack(html: bytes) -> bytes:
+    return _COMPRESSOR.compress(html)
 
 
 def digest(data: bytes) -> str:
