@@ -3,9 +3,8 @@
 from datetime import datetime
 from pathlib import Path
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import BaseSettings
 
-_PROJECT = SETTINGS_PRIORITIES["project"]
 # In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ITEM_PIPELINES_BASE": {"adcrawl.pipelines.AdcPipeline": -1},
@@ -35,9 +34,8 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
 def configure_fetching(settings: BaseSettings) -> None:
     _install(settings, "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE")
     settings.set("SCHEDULER", "adcrawl.scheduler.Scheduler", "spider")
-    if (contact := " ".join(settings["ADC_CONTACT"].split())) and contact not in settings["USER_AGENT"]:
-        agent = f"{settings['USER_AGENT']} (+{contact})"
-        settings.set("USER_AGENT", agent, settings.getpriority("USER_AGENT") or _PROJECT)
+    if contact := " ".join(settings["ADC_CONTACT"].split()):
+        settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "spider")
 
 
 def configure_crawl(settings: BaseSettings) -> None:
@@ -50,7 +48,13 @@ def configure_crawl(settings: BaseSettings) -> None:
         settings.set("LOG_LEVEL", "INFO", "spider")
     if not settings.getdict("FEEDS") and not settings["FEED_URI"]:
         feed = Path(f"adc-{datetime.now().astimezone():%Y%m%d-%H%M%S}.jsonl").absolute()
-        feeds = {str(feed).replace("%", "%%"): {"format": "jsonlines", "mode": "append", "store_empty": False}}
+        feeds = {
+            str(feed).replace("%", "%%"): {
+                "format": "jsonlines",
+                "mode": "append",
+                "store_empty": False,
+            }
+        }
         settings.set("FEEDS", feeds, "cmdline")
 
 

@@ -6,7 +6,6 @@ from platformdirs import user_data_dir
 
 from adcrawl import ROBOT_NAME, __version__
 
-
 # Scrapy's cookie middleware would otherwise download the public suffix list.
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 # The matrices here are small: more threads would only spin.

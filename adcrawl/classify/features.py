@@ -6,7 +6,17 @@ from itertools import chain
 
 import numpy as np
 
-from adcrawl.classify.measures import CARDS, FACTS, FOLDERS, LEAD, NAME, OWN, SECTION, WHOLE, Measures
+from adcrawl.classify.measures import (
+    CARDS,
+    FACTS,
+    FOLDERS,
+    LEAD,
+    NAME,
+    OWN,
+    SECTION,
+    WHOLE,
+    Measures,
+)
 from adcrawl.page.urls import address
 from adcrawl.verticals.heuristics import Floats
 
@@ -29,7 +39,9 @@ def fit_table(measures: Measures) -> Floats:
 def topic_features(measures: Measures, table: Floats) -> Floats:
     """A row for each vertical: how well the page fits it, and how much better than any other."""
     verticals = measures.catalogue.verticals
-    own = table[:, [OWN, FACTS, LEAD, NAME, FOLDERS, CARDS, WHOLE], :verticals].reshape(-1, verticals)
+    own = table[:, [OWN, FACTS, LEAD, NAME, FOLDERS, CARDS, WHOLE], :verticals].reshape(
+        -1, verticals
+    )
     own = np.vstack([own, measures.declared[:verticals] > 0])
     second, best = np.sort(own)[:, -2:].T[:, :, None]
     return np.vstack([own, own - np.where(own == best, second, best)]).T
@@ -81,9 +93,14 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
     sizes = np.array([len(group.cards) for group in groups])
     values = measures.matches.values[:, ontology] > 0
     telling = measures.matches.telling[:, ontology] > 0
-    found = measures.inside[measures.cards].astype(float) @ np.array([values, telling, measures.priced], float).T
+    found = (
+        measures.inside[measures.cards].astype(float)
+        @ np.array([values, telling, measures.priced], float).T
+    )
     each = np.log1p(found / sizes[:, None])
-    totals = np.column_stack([sizes, measures.lengths[measures.cards], np.expm1(means[:, 5]) * sizes, found])
+    totals = np.column_stack(
+        [sizes, measures.lengths[measures.cards], np.expm1(means[:, 5]) * sizes, found]
+    )
     weights = totals * np.minimum(FULL_PAGE / sizes, 1)[:, None]
     alike = np.equal.outer(patterns, patterns)
     kin = alike @ weights
@@ -102,7 +119,8 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
             means[:, [0, 1, 5]] - (means[:, [0, 1, 5]] * (sizes > 2)[:, None]).max(axis=0),
             measures.lengths[measures.cards] / max(len(page.text), 1),
             each,
-            prominence - np.maximum((share_a_card[:, :, None] * prominence).max(axis=1), prominence),
+            prominence
+            - np.maximum((share_a_card[:, :, None] * prominence).max(axis=1), prominence),
             weights / (weights.max(axis=0) + 1),
             kin / (kin.max(axis=0) + 1),
             table[:, measures.cards, ontology].T,
@@ -117,7 +135,9 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
 def kind_features(measures: Measures, table: Floats, ontology: int, scores: Floats) -> Floats:
     """One row. `scores` says of each link group how surely it leads to items."""
     catalogue = measures.catalogue
-    declared = measures.declared[[ontology, catalogue.any_item, catalogue.editorial, catalogue.results]]
+    declared = measures.declared[
+        [ontology, catalogue.any_item, catalogue.editorial, catalogue.results]
+    ]
     parts = [OWN, LEAD, NAME]
     return np.concatenate(
         [
@@ -204,6 +224,6 @@ def _listing(measures: Measures, scores: Floats) -> list[float]:
         scores[best] * np.log1p(before),
         scores[best] * (before < 300),
         scores[best] * (address(first.url).pattern == address(page.url).pattern),
-        (1 - scores) @ measures.lengths[measures.cards] / (len(page.text) + 1),
+        float((1 - scores) @ measures.lengths[measures.cards]) / (len(page.text) + 1),
         len(scores),
     ]

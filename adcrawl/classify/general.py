@@ -103,7 +103,9 @@ class Judge:
         topics = self.models.topic.predict(topic_features(measures, table))[:, 1]
         best = int(topics.argmax())
         fitting = catalogue.names[best] if topics[best] >= 0.5 else None
-        ontology = catalogue.names.index(fitting or AUTO if self.vertical == AUTO else self.vertical)
+        ontology = catalogue.names.index(
+            fitting or AUTO if self.vertical == AUTO else self.vertical
+        )
         rows = group_features(measures, table, ontology)
         scores = self.models.group.predict(rows)[:, 1]
         page_row = kind_features(measures, table, ontology, scores)

@@ -15,8 +15,9 @@ from adcrawl.verticals import Catalogue
 PARTS = 9
 OWN, FACTS, LEAD, NAME, FOLDERS, SECTION, CARDS, WHOLE, FORMS = range(PARTS)
 """The parts of a page: its own content, the short pieces of that, what follows its heading, its
-title and the end of its address, the rest of its address, its breadcrumbs, its cards, all its text,
-and its search forms. Then come the cards of each link group, then the folders that each links to."""
+title and the end of its address, the rest of its address, its breadcrumbs, its cards, all its
+text, and its search forms. Then come each link group's cards, then the folders that each links to.
+"""
 FACT_LENGTH = 45
 """Facts come in short pieces of text, and prose in long ones."""
 LEAD_LENGTH = 500

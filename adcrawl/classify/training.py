@@ -125,7 +125,9 @@ def _thinned(catalogue: Catalogue, chance: random.Random) -> Catalogue:
 
     return Catalogue(
         [
-            replace(ontology, names=thin(ontology.names), objects=tuple(map(thin, ontology.objects)))
+            replace(
+                ontology, names=thin(ontology.names), objects=tuple(map(thin, ontology.objects))
+            )
             for ontology in catalogue.ontologies
         ]
     )

@@ -42,7 +42,9 @@ class Command(ScrapyCommand):
         super().add_options(parser)
         parser.add_argument("--vertical", default=AUTO, help="a name or a file (default: auto)")
         parser.add_argument("--url", help="the address that the file or folder was saved from")
-        parser.add_argument("-O", dest="output", metavar="FILE", help="write JSON lines; - is stdout")
+        parser.add_argument(
+            "-O", dest="output", metavar="FILE", help="write JSON lines; - is stdout"
+        )
 
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:
@@ -78,7 +80,7 @@ def _write(findings: list[Finding], output: str) -> None:
 
 def _fetch(given: str, settings: Settings) -> Saved:
     """Through the crawl's own middleware, so under robots.txt too."""
-    url = resolve(given, "")
+    url = resolve(given, "") or ""
     if not url or "@" in url.split("/")[2]:
         raise InputError("only an http or https address with no login can be fetched")
     outcome: list[Saved | str] = ["interrupted"]
@@ -89,7 +91,7 @@ def _fetch(given: str, settings: Settings) -> Saved:
         async def start(self) -> AsyncIterator[Any]:
             yield Request(url, meta={"adc_scope": Scope([url], "site")}, errback=self.failed)
 
-        def parse(self, response: Response) -> None:  # type: ignore[override]
+        def parse(self, response: Response) -> None:
             if response.status >= 300:
                 outcome[0] = f"HTTP {response.status}"
             else:

@@ -26,7 +26,9 @@ class Command(ScrapyCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
         default = Path("models", FILE_NAME)
-        parser.add_argument("-O", dest="output", type=Path, default=default, help=f"default: {default}")
+        parser.add_argument(
+            "-O", dest="output", type=Path, default=default, help=f"default: {default}"
+        )
 
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:

@@ -95,7 +95,13 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     for vertical, vote in zip(verticals, np.exp(np.minimum(odds, 3)).tolist(), strict=True):
         votes[vertical] += vote
     main = votes.most_common(1)[0][0]
-    on_topic = pool @ [o.vertical == main if auto else o.topic for o in opinions]
+    if auto:
+        on_topic = pool @ [vertical == main for vertical in verticals]
+    else:
+        # One template may show homes and cars, so a page that is sure of its own is not outvoted.
+        topics = np.array([opinion.topic for opinion in opinions])
+        voters = kinship * np.where(_same(verticals), 1, 2 * np.minimum(topics, 0.1)[:, None])
+        on_topic = voters @ topics / voters.sum(axis=1)
     penalty = 3 * np.log(np.clip(on_topic / OFF_TOPIC, 1e-3, 1))
     odds += penalty
     best = np.argsort(odds)[-3:]
@@ -121,9 +127,9 @@ def _template_likeness(pages: Sequence[Tokens]) -> Floats:
 def _same(values: Sequence[object]) -> NDArray[np.bool_]:
     numbers: dict[object, int] = {}
     coded = np.array([numbers.setdefault(value, len(numbers)) for value in values])
-    return np.equal.outer(coded, coded)
+    return np.asarray(coded[:, None] == coded)
 
 
 def _logit(probabilities: list[float]) -> Floats:
     clipped = np.clip(probabilities, 0.01, 0.995)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))

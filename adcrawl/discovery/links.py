@@ -31,7 +31,7 @@ class Cluster(NamedTuple):
 
 
 def cluster_links(groups: list[ScoredGroup]) -> list[Cluster]:
-    """Best first. A card belongs to its best link: the agent's or the print view's gets no credit."""
+    """Best first. A card belongs to its best link, not also to its agent's or print view's."""
     clusters = []
     claimed = _Claims()
     for group, score in sorted(groups, key=lambda scored: -scored.score):

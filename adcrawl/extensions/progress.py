@@ -28,7 +28,9 @@ _WIDTH_IN_A_FILE = 200
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._console = Console(stderr=True, highlight=False, quiet=not crawler.settings.getbool("LOG_ENABLED"))
+        self._console = Console(
+            stderr=True, highlight=False, quiet=not crawler.settings.getbool("LOG_ENABLED")
+        )
         if not self._console.is_terminal:
             self._console.width = _WIDTH_IN_A_FILE
         self._live = Live(console=self._console, transient=True, redirect_stdout=False)
@@ -54,7 +56,10 @@ class Progress:
         self._say(f"Store: {spider.plan.store}")
         if self._console.is_terminal:
             self._live = Live(
-                console=self._console, transient=True, redirect_stdout=False, get_renderable=self._status
+                console=self._console,
+                transient=True,
+                redirect_stdout=False,
+                get_renderable=self._status,
             )
             self._live.start()
             self._log_to_stderr()

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from adcrawl.frontier.identity import authority_of, host_of, site_of, url_key
+from adcrawl.frontier.identity import authority_of, host_of, registered_domain, site_of, url_key
 
 _FILE_NAME = re.compile(r"(?:(?<=/)(?:index|default))?\.[a-z]{3,4}$")
 
@@ -26,8 +26,9 @@ class Section(NamedTuple):
 
 
 def default_scope(url: str) -> str:
-    is_whole_site = Section.of(url) == (site_of(url).removeprefix("www."), frozenset())
-    return "site" if is_whole_site else "section"
+    section, host = Section.of(url), host_of(url).removeprefix("www.")
+    is_home = "/" not in section.stem and not section.parameters
+    return "site" if is_home and registered_domain(host) in ("", host) else "section"
 
 
 class Scope:
@@ -36,7 +37,9 @@ class Scope:
         self.named_hosts = frozenset(map(host_of, seeds))
         """Only these may have a private address."""
         self._sections = {Section.of(url) for url in seeds} if kind == "section" else None
-        self._exclude = [f"*{pattern.replace('[', '[[]').replace('?', '[?]')}*" for pattern in exclude]
+        self._exclude = [
+            f"*{pattern.replace('[', '[[]').replace('?', '[?]')}*" for pattern in exclude
+        ]
 
     def allows(self, url: str) -> bool:
         """May it be fetched at all?"""

@@ -18,7 +18,9 @@ def explain(finding: Finding) -> Group:
     more = [f"and {len(links) - _LINKS_SHOWN} more"] if len(links) > _LINKS_SHOWN else []
     facts = {
         "Title": [finding.title],
-        "Label": [f"{verdict.label} ({_LABELS[verdict.label]}), {verdict.confidence:.0%} by {source}"],
+        "Label": [
+            f"{verdict.label} ({_LABELS[verdict.label]}), {verdict.confidence:.0%} by {source}"
+        ],
         "Seen alone": [
             f"detail {opinion.detail:.0%}, result page {opinion.srp:.0%}; "
             f"fits {opinion.vertical or 'none of the verticals'}"

@@ -59,7 +59,11 @@ def _warc(path: Path) -> Iterator[Saved]:
         try:
             for record in ArchiveIterator(stream):
                 url, headers = record.rec_headers["WARC-Target-URI"], record.http_headers
-                if record.rec_type != "response" or not headers or headers.get_statuscode() != "200":
+                if (
+                    record.rec_type != "response"
+                    or not headers
+                    or headers.get_statuscode() != "200"
+                ):
                     continue
                 kind = headers.get_header("Content-Type", "")
                 if "html" in kind.lower() and resolve(url, ""):

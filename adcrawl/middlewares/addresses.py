@@ -14,7 +14,7 @@ async def is_private(host: str) -> bool:
         address = ip_address(host.strip("[]"))
     except ValueError:
         try:
-            address = ip_address(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[attr-defined]
+            address = ip_address(await maybe_deferred_to_future(reactor.resolve(host)))  # type: ignore[arg-type]
         except (DNSLookupError, UnicodeError):
             return False  # the download fails by itself, or a proxy knows the name
     return not (getattr(address, "ipv4_mapped", None) or address).is_global

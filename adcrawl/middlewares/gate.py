@@ -19,7 +19,9 @@ from adcrawl.sites.report import Miss
 
 
 class GateMiddleware:
-    def __init__(self, crawler: Crawler, robots: Robots | None, max_depth: int, max_url: int) -> None:
+    def __init__(
+        self, crawler: Crawler, robots: Robots | None, max_depth: int, max_url: int
+    ) -> None:
         self._crawler, self._robots = crawler, robots
         self._max_depth, self._max_url = max_depth, max_url
         self._usual_delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
@@ -30,7 +32,9 @@ class GateMiddleware:
         settings = crawler.settings
         obey = settings.getbool("ROBOTSTXT_OBEY")
         robots = Robots(crawler, settings["ROBOTSTXT_USER_AGENT"]) if obey else None
-        return cls(crawler, robots, settings.getint("DEPTH_LIMIT"), settings.getint("URLLENGTH_LIMIT"))
+        return cls(
+            crawler, robots, settings.getint("DEPTH_LIMIT"), settings.getint("URLLENGTH_LIMIT")
+        )
 
     async def process_request(self, request: Request) -> None:
         meta = request.meta
@@ -66,7 +70,7 @@ class GateMiddleware:
             raise Refused(Miss.DUPLICATE)
 
     def _pace(self, site: str, delay: float) -> None:
-        """The longest delay that any of a site's seeds or origins asks for holds, with no jitter."""
+        """The longest delay that a site's seeds or origins ask for holds, with no jitter."""
         if delay <= self._delays.get(site, -1):
             return
         self._delays[site] = delay

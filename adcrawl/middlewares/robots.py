@@ -52,7 +52,9 @@ class Robots:
                 return _Rules(None)
             return _Rules(None, f"{origin} is unreachable: {explain(error)}")
         if response.status >= 500 or response.status == 429:
-            return _Rules(None, f"robots.txt answers HTTP {response.status}, so nothing may be fetched")
+            return _Rules(
+                None, f"robots.txt answers HTTP {response.status}, so nothing may be fetched"
+            )
         if response.status >= 300:
             return _Rules(None)
         return _Rules(Protego.parse(response.body[:MAX_SIZE].decode("utf-8-sig", "replace")))

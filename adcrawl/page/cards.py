@@ -132,7 +132,7 @@ class _CardFinder:
 
     def cards(self, members: list[Anchor]) -> tuple[Card, ...]:
         members = [anchor for anchor in members if anchor.node not in self.taken]
-        runs = [a for before, a in pairwise([None, *members]) if not before or before.url != a.url]
+        runs = members[:1] + [a for before, a in pairwise(members) if before.url != a.url]
         cards: dict[str, Card] = {}
         fences = [-1, *(anchor.node for anchor in runs), len(self.outline.nodes)]
         for anchor, before, after in zip(runs, fences, fences[2:], strict=False):

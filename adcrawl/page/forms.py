@@ -16,7 +16,7 @@ _BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
 @dataclass(frozen=True, slots=True)
 class Form:
     type: str
-    """``search``, ``login``, ``registration``, ``contact``, ``newsletter``, ``basket`` or ``other``."""
+    """search, login, registration, contact, newsletter, basket or other."""
     span: Span
     """Its labels and choices."""
 

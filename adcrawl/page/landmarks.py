@@ -61,7 +61,9 @@ def find_heading(outline: Outline, title: str, in_menu: bytearray) -> int | None
         if not words:
             return 0
         shared = len(title_words.intersection(words))
-        return min(shared, 3) * shared / len(words) + 2 * (outline.tags[node] == "h1") - in_menu[node]
+        return (
+            min(shared, 3) * shared / len(words) + 2 * (outline.tags[node] == "h1") - in_menu[node]
+        )
 
     best = max(outline.all("h1")[:5] + outline.all("h2", "h3")[:8], key=likeness, default=None)
     return best if best and likeness(best) >= 1 else None

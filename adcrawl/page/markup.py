@@ -23,7 +23,7 @@ class Markup:
     """Where it sends a browser at once."""
     robots: frozenset[str]
     types: tuple[str, ...]
-    """The lower-case schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
+    """The schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
 
 
 def read_markup(tree: LexborHTMLParser) -> Markup:
@@ -31,7 +31,9 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
     robots: set[str] = set()
     for node in tree.tags("meta"):
         attributes = node.attributes
-        name = next(filter(None, map(attributes.get, ("name", "property", "http-equiv"))), "").lower()
+        name = next(
+            filter(None, map(attributes.get, ("name", "property", "http-equiv"))), ""
+        ).lower()
         meta[name] = attributes.get("content") or ""
         if name in ("robots", ROBOT_NAME):
             robots |= robots_directives(meta[name])

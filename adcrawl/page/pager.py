@@ -16,7 +16,7 @@ _NEXT_WORDS = (
     "次へ 次のページ 下一页 下一頁 다음"
 )
 _NEXT = re.compile(rf"\W*(?:{'|'.join(_NEXT_WORDS.split())})(?:\W+\w+){{0,2}}\W*", re.I)
-_ARROWS = frozenset(">›→❯⟩»")  # noqa: RUF001
+_ARROWS = frozenset(">›→❯⟩»")
 _NUMBER = re.compile(r"\d+")
 _PARTS = re.compile(r"[^\W\d_]+|\d+")
 _PAGE_NUMBER = re.compile(r"(?:\w+ )?\[?(\d{1,4})\]?")
@@ -73,7 +73,9 @@ def _counts_pages(url: str, page: int) -> bool:
     """Does the address hold this page's number, counted from 0 or 1, or an offset?"""
     numbers = map(int, _NUMBER.findall(url.partition("://")[2].partition("/")[2])[-12:])
     return any(
-        n in (page, page - 1) or page == 1 or (1 < page < n <= page * _MAX_PAGE_SIZE and n % (page - 1) < 2)
+        n in (page, page - 1)
+        or page == 1
+        or (1 < page < n <= page * _MAX_PAGE_SIZE and n % (page - 1) < 2)
         for n in numbers
     )
 

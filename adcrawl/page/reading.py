@@ -103,7 +103,8 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
 def _section(outline: Outline, heading: int | None) -> str:
     trail = find_trail(outline)
     crumbs = outline.text_of(trail) if trail else ""
-    return f"{crumbs.removesuffix(outline.text_of(heading) if heading else '')} {outline.classes[0][:300]}"
+    crumbs = crumbs.removesuffix(outline.text_of(heading) if heading else "")
+    return f"{crumbs} {outline.classes[0][:300]}"
 
 
 def _spans(outline: Outline, flags: bytearray) -> tuple[Span, ...]:

@@ -23,7 +23,7 @@ def template_of(outline: Outline) -> Tokens:
 def distinct(tokens: Tokens) -> Tokens:
     """Several times as fast as ``np.unique`` on so few."""
     ordered = np.sort(tokens)
-    return ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
+    return ordered.compress(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
 
 
 def hashed(tokens: list[str]) -> Tokens:

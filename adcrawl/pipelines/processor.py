@@ -1,7 +1,7 @@
 """Lets the ADC stage send items on at any time, even while the spider closes.
 
-A pipeline's own ``close_spider`` is too late for that, and ``spider_idle`` is not sent on a limit or
-a signal.
+A pipeline's own ``close_spider`` is too late for that, and ``spider_idle`` is not sent on a limit
+or a signal.
 """
 
 import logging
@@ -37,6 +37,6 @@ class ItemProcessor(ItemPipelineManager):
             await send(signals.item_dropped, item=item, exception=reason, **context)
         except Exception:
             logger.exception("A pipeline failed on %s", item["url"])
-            await send(signals.item_error, item=item, failure=Failure(), **context)  # type: ignore[no-untyped-call]
+            await send(signals.item_error, item=item, failure=Failure(), **context)
         else:
             await send(signals.item_scraped, item=item, **context)

@@ -16,7 +16,9 @@ UNLIMITED = 1 << 62
 
 class Explorer:
     def __init__(self, job: Job, machine: Machine, budget: int, window: int) -> None:
-        self.scope = Scope([url for urls in job.starts for url in urls], job.scope, job.seed.exclude)
+        self.scope = Scope(
+            [url for urls in job.starts for url in urls], job.scope, job.seed.exclude
+        )
         self.budget = budget or UNLIMITED
         self.frontier = Frontier(self.scope, max(self.budget * LINKS_A_PAGE, 10_000))
         self.in_flight = 0
@@ -53,7 +55,7 @@ class Explorer:
             self._again.append(link)
 
     def refresh(self, link: Link, target: str) -> None:
-        """A page redirects by a meta tag. That costs a page, so that no chain of them is endless."""
+        """A page redirects by a meta tag. That costs a page, so that no such chain is endless."""
         self.spent += 1
         if moved := self.frontier.add(target, link.depth, link.rank):
             self._machine.refer(self._machine.referrals.get(link.key, Referral()), [moved.key])

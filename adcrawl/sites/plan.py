@@ -10,7 +10,7 @@ from adcrawl.classify.general import Judge
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
 from adcrawl.frontier.scope import default_scope
-from adcrawl.sites.seeds import Seed, read_seeds
+from adcrawl.seeds import Seed, read_seeds
 from adcrawl.store.site import digest
 
 
@@ -49,10 +49,10 @@ def make_plan(seeds: str | None, vertical: str, store: Path) -> Plan:
             skipped.append(f"{seed.source}: {error}")
             continue
         if first := jobs.get(job.path):
-            if replace(seed, url="", is_bare=False, source="") != replace(
-                first.seed, url="", is_bare=False, source=""
-            ):
-                skipped.append(f"{seed.source}: {job.name} keeps the options of {first.seed.source}")
+            if seed != first.seed:
+                skipped.append(
+                    f"{seed.source}: {job.name} keeps the options of {first.seed.source}"
+                )
             job = replace(first, starts=tuple(dict.fromkeys(first.starts + job.starts)))
         jobs[job.path] = job
     if not jobs:
@@ -74,7 +74,9 @@ def _guesses(seed: Seed) -> tuple[str, ...]:
         return (seed.url,)
     rest, host = seed.url.removeprefix("https://"), authority_of(seed.url)
     prefixes = ("", "www.") if registered_domain(host) == host else ("",)
-    return tuple(f"{scheme}://{prefix}{rest}" for scheme in ("https", "http") for prefix in prefixes)
+    return tuple(
+        f"{scheme}://{prefix}{rest}" for scheme in ("https", "http") for prefix in prefixes
+    )
 
 
 def _check_writable(store: Path) -> None:

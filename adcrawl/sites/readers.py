@@ -4,36 +4,50 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from adcrawl.classify.general import Judge
 from adcrawl.sites.summary import Summary, summarise
 
-BUSY_SECONDS, BUSY_SHARE = 0.5, 0.25
+BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
 """Workers pay for their start once reading has taken so long, and such a share of the time."""
+BATCH = 8
+BACKLOG = 32
+"""With more pages waiting for the workers, this process reads too."""
 _judge = cache(Judge.for_vertical)
+
+
+class _Task(NamedTuple):
+    url: str
+    html: bytes
+    vertical: str
+    edition: str
 
 
 class Readers:
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._pool: ProcessPoolExecutor | None = None
+        self._waiting: list[tuple[_Task, asyncio.Future[Summary | None]]] = []
+        self._running: set[asyncio.Task[None]] = set()
         self._since, self._busy = time.monotonic(), 0.0
         _collect_seldom()
 
     async def summarise(self, url: str, html: bytes, judge: Judge) -> Summary:
-        if self._pool:
-            try:
-                task = self._pool.submit(_summarise, url, html, judge.source, judge.edition)
-                if summary := await asyncio.wrap_future(task):
-                    return summary  # type: ignore[no-any-return]
-            except BrokenExecutor:
-                self.close()
+        if self._pool and len(self._waiting) < BACKLOG:
+            result = asyncio.Future[Summary | None]()
+            self._waiting.append((_Task(url, html, judge.source, judge.edition), result))
+            self._send()
+            if summary := await result:
+                return summary
         began = time.monotonic()
         summary = summarise(url, html, judge)
         self._note_work(began, time.monotonic())
@@ -44,19 +58,51 @@ class Readers:
         if pool:
             pool.shutdown(kill_workers=True)
 
+    def _send(self) -> None:
+        """Pages go in batches, which fill while the workers are busy."""
+        while self._waiting and len(self._running) <= 2 * self._workers:
+            batch, self._waiting = self._waiting[:BATCH], self._waiting[BATCH:]
+            self._running.add(task := asyncio.create_task(self._run(batch)))
+            task.add_done_callback(self._ran)
+
+    async def _run(self, batch: list[tuple[_Task, asyncio.Future[Summary | None]]]) -> None:
+        """What a worker does not read is left to this process, which reports any error."""
+        tasks, results = zip(*batch, strict=True)
+        summaries: list[Summary | None] = [None] * len(tasks)
+        try:
+            if self._pool:
+                summaries = await asyncio.wrap_future(self._pool.submit(_summarise, tasks))
+        except BrokenExecutor:
+            self.close()
+        finally:
+            for result, summary in zip(results, summaries, strict=True):
+                if not result.done():
+                    result.set_result(summary)
+
+    def _ran(self, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        self._send()
+
     def _note_work(self, began: float, ended: float) -> None:
         self._busy += ended - began
         if self._busy < BUSY_SECONDS or self._pool:
             return
         if self._workers and self._busy > BUSY_SHARE * (ended - self._since):
-            self._pool = ProcessPoolExecutor(self._workers, initializer=_start, initargs=(os.getpid(),))
+            sys.setswitchinterval(0.0005)  # lets the pool's threads feed the workers without delay
+            self._pool = ProcessPoolExecutor(
+                self._workers, initializer=_start, initargs=(os.getpid(),)
+            )
         self._since, self._busy = ended, 0.0
 
 
-def _summarise(url: str, html: bytes, vertical: str, edition: str) -> Summary | None:
-    """None if the vertical's file was edited after the crawl read it."""
-    judge = _judge(vertical)
-    return summarise(url, html, judge) if judge.edition == edition else None
+def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:
+    summaries: list[Summary | None] = [None] * len(tasks)
+    for place, (url, html, vertical, edition) in enumerate(tasks):
+        with suppress(Exception):
+            judge = _judge(vertical)
+            if judge.edition == edition:  # else its file was edited after the crawl read it
+                summaries[place] = summarise(url, html, judge)
+    return summaries
 
 
 def _start(parent: int) -> None:

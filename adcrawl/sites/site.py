@@ -36,7 +36,9 @@ class Visit(NamedTuple):
 
 
 class Site:
-    def __init__(self, job: Job, *, budget: int, window: int, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, job: Job, *, budget: int, window: int, clock: Callable[[], datetime]
+    ) -> None:
         self.job, self._clock = job, clock
         self.machine = Machine(job.judge.vertical)
         self.explorer = Explorer(job, self.machine, budget, window)
@@ -54,8 +56,10 @@ class Site:
     def _open(self) -> None:
         self._store = SiteStore(self.job.path)
         self._resources.callback(self._store.close)
+        # One lock for all of a site's files, which the jobs of one run share.
+        lock = FileLock(self.job.path.with_name("lock"), timeout=0, is_singleton=True)
         try:
-            self._resources.enter_context(FileLock(self.job.path.with_suffix(".lock"), timeout=0))
+            self._resources.enter_context(lock)
         except Timeout:
             self.report.failure, self._stopped = "another run is crawling it", True
 
@@ -75,9 +79,13 @@ class Site:
         key = page.seen.key
         if page.refresh:
             self.explorer.refresh(link, page.refresh)
-            return self.missed(link, Miss.DUPLICATE, f"it redirects to {site_of(page.refresh)}", moved=True)
+            return self.missed(
+                link, Miss.DUPLICATE, f"it redirects to {site_of(page.refresh)}", moved=True
+            )
         try:
-            if self._stopped or (self._store and self._store.has_copy(key, page.content.body_digest)):
+            if self._stopped or (
+                self._store and self._store.has_copy(key, page.content.body_digest)
+            ):
                 return self.missed(link, Miss.DUPLICATE)
             self._recall()
         except STORE_ERRORS as error:

@@ -56,7 +56,9 @@ class AdcSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         plan = kwargs.pop("plan", None) or cls.make_plan(crawler.settings, kwargs)
         open_sites = max(crawler.settings.getint("ADC_OPEN_SITES"), 1)
-        spider = super().from_crawler(crawler, plan, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs)
+        spider = super().from_crawler(
+            crawler, plan, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs
+        )
         crawler.signals.connect(spider._on_site_ended, site_ended)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         return spider
@@ -68,7 +70,7 @@ class AdcSpider(Spider):
             for output in list(self._requests(site)) or [VisitItem(site, None)]:
                 yield output
 
-    async def parse(self, response: Response, site: Site, link: Link) -> Output:  # type: ignore[override]
+    async def parse(self, response: Response, site: Site, link: Link) -> Output:
         """Read the page, cluster its links, and ask for the likeliest detail pages first."""
         if response.status >= 300:
             miss = Miss.DEAD if response.status in (404, 410) else Miss.ERROR
@@ -81,7 +83,9 @@ class AdcSpider(Spider):
             page = await self._readers.summarise(url, _in_utf8(response), site.job.judge)
         except Exception:  # one page that breaks a parser must not stall its site
             self.logger.exception("Cannot read %s", url)
-            return self._after(site, site.missed(link, Miss.UNREADABLE, "its start page is unreadable"))
+            return self._after(
+                site, site.missed(link, Miss.UNREADABLE, "its start page is unreadable")
+            )
         robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
         return self._after(site, site.arrived(link, page, robots))
 
@@ -116,7 +120,9 @@ class AdcSpider(Spider):
             }
             arguments = {"site": site, "link": link}
             try:
-                yield Request(link.url, self.parse, meta=meta, errback=self._failed, cb_kwargs=arguments)
+                yield Request(
+                    link.url, self.parse, meta=meta, errback=self._failed, cb_kwargs=arguments
+                )
             except ValueError as error:  # a browser takes some addresses that Scrapy does not
                 yield VisitItem(site, site.missed(link, Miss.ERROR, str(error)))
 

@@ -17,7 +17,7 @@ CREATE TABLE pages (
     gone_at TEXT,
     body_digest TEXT NOT NULL,
     content_digest TEXT NOT NULL,
-    reported_digest TEXT,           -- content_digest when a run last finished
+    reported_digest TEXT,           -- gone_at, or else content_digest, when a run last finished
     record TEXT NOT NULL,           -- JSON
     label TEXT,                     -- NULL while the page is held
     confidence REAL,

@@ -127,21 +127,29 @@ class SiteStore:
         )
         for key, url, opinion, lists, tokens in rows:
             pattern = address(url).pattern
-            yield Observation(key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)), lists)
+            yield Observation(
+                key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)), lists
+            )
 
     def reread(self, edition: str, observe: Callable[[str, bytes], Observation]) -> None:
         """Read again, from URL and HTML, each page that another edition of the models read."""
         stale = self._db.execute(
-            "SELECT number, url FROM pages JOIN contents USING (number) WHERE edition != ?", (edition,)
+            "SELECT number, url FROM pages JOIN contents USING (number) WHERE edition != ?",
+            (edition,),
         )
         for number, url in stale.fetchall():
-            (html,) = self._db.execute("SELECT html FROM contents WHERE number = ?", (number,)).fetchone()
+            (html,) = self._db.execute(
+                "SELECT html FROM contents WHERE number = ?", (number,)
+            ).fetchone()
             self._db.execute(
-                "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ? WHERE number = ?",
+                "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?"
+                " WHERE number = ?",
                 (edition, *_encoded(observe(url, zstandard.decompress(html))), number),
             )
 
-    def label(self, labels: Iterable[tuple[str, Verdict, Referral]], model: SiteModel | None) -> None:
+    def label(
+        self, labels: Iterable[tuple[str, Verdict, Referral]], model: SiteModel | None
+    ) -> None:
         self._db.executemany(
             "UPDATE pages SET label = ?, confidence = ?, labelled_by = ?, vertical = ?,"
             " cluster_score = ?, cluster = ? WHERE key = ?",
@@ -173,10 +181,9 @@ class SiteStore:
         )
 
     def mark_reported(self) -> None:
-        self._db.execute(f"UPDATE pages SET reported_digest = {STATE} WHERE reported_digest IS NOT {STATE}")
+        self._db.execute("UPDATE pages SET reported_digest = coalesce(gone_at, content_digest)")
 
 
-STATE = "coalesce(gone_at, content_digest)"
 _UPSERT = """
     INSERT INTO pages (key, id, url, title, depth, noindex, fetched_at, first_seen, last_seen,
         changed_at, body_digest, content_digest, record, label, confidence, labelled_by, vertical)

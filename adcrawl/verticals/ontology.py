@@ -59,7 +59,9 @@ def parse_frames(text: str, source: str) -> dict[str, Frame]:
 
 
 def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame]) -> Ontology:
-    root = _Table.parse(text, source).allow({"description", "schema", "names", "lookalikes", "objects"})
+    root = _Table.parse(text, source).allow(
+        {"description", "schema", "names", "lookalikes", "objects"}
+    )
     objects = root.table("objects")
     if not objects.data:
         raise root.mistake("objects", "an ontology needs at least one [objects.NAME] table")

@@ -134,7 +134,9 @@ class Recogniser:
         if not len(rows):
             return
         starts, stops = matches.starts.tolist(), (matches.starts + matches.lengths).tolist()
-        keywords = {column: matches.keywords[:, column].tolist() for column in set(columns.tolist())}
+        keywords = {
+            column: matches.keywords[:, column].tolist() for column in set(columns.tolist())
+        }
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
             rivals = self._rivals[int(meanings[row]), column]
             nearest = KEYWORD_REACH + 1

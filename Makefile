@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+YARDSTICK := $(BIN)/python ../shared/yardstick
+
+.PHONY: install demo test lint floors requirements
+
+install: $(READY)
+
+$(READY): requirements.txt requirements-dev.txt
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "adcrawl needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@
+
+demo: $(READY)
+	$(BIN)/python -m adcrawl.demo
+
+test: $(READY)
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=. $(BIN)/lint-imports
+
+# Needs the labelled corpus and its yardstick beside the checkout.
+floors: $(READY)
+	$(YARDSTICK) sites --need 'f1>=0.97' 'precision>=0.98' 'worst_f1>=0.8' 'strays<=0'
+	$(YARDSTICK) sites --vertical auto --need 'f1>=0.93'
+	$(YARDSTICK) links --need 'f1>=0.90'
+	$(YARDSTICK) kinds --need 'srp>=0.90' 'detail>=0.90'
+
+# Needs uv.
+requirements:
+	$(COMPILE) --extra dev -o requirements-dev.txt
+	$(COMPILE) -c requirements-dev.txt -o requirements.txt

@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from adcrawl.classify.general import Judge
+from adcrawl.demo.server import serve
+
+ROOT = Path(__file__).parent.parent
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=80)
+settings.load_profile("quick")
+
+
+@dataclass
+class Run:
+    status: int
+    output: str
+    lines: list
+
+    def paths(self, label=None):
+        return {
+            "/" + line["url"].split("/", 3)[3]
+            for line in self.lines
+            if label in (None, line["label"])
+        }
+
+    def line(self, path):
+        (line,) = (line for line in self.lines if "/" + line["url"].split("/", 3)[3] == path)
+        return line
+
+
+class Adcrawl:
+    """Runs the product's commands as a user would, in a folder of their own."""
+
+    def __init__(self, folder):
+        self.folder, self.feed = folder, folder / "feed.jsonl"
+        self.store = folder / "store"
+        self.env = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'tests'}"}
+        self.env["ADC_STORE"] = str(self.store)
+
+    def start(self, *words):
+        return subprocess.Popen(
+            [sys.executable, "-m", "adcrawl", *map(str, words)],
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def wait(self, process):
+        try:
+            output, _ = process.communicate(timeout=120)
+        finally:
+            process.kill()
+        text = self.feed.read_text("utf-8") if self.feed.exists() else ""
+        return Run(process.returncode, output, [json.loads(x) for x in text.split("\n") if x])
+
+    def run(self, *words):
+        return self.wait(self.start(*words))
+
+    def start_crawl(self, seeds, vertical="real_estate", **settings):
+        settings = {"DOWNLOAD_DELAY": 0, "CLOSESPIDER_TIMEOUT": 100} | settings
+        options = [word for pair in settings.items() for word in ("-s", "{}={}".format(*pair))]
+        arguments = ["-a", f"seeds={seeds}", "-a", f"vertical={vertical}", "-O", self.feed]
+        return self.start("crawl", "adc", *arguments, *options)
+
+    def crawl(self, *args, **kwargs):
+        run = self.wait(self.start_crawl(*args, **kwargs))
+        assert "Traceback" not in run.output, run.output
+        return run
+
+    def seed_file(self, text):
+        (self.folder / "seeds.csv").write_text(text)
+        return "seeds.csv"
+
+
+@pytest.fixture
+def adcrawl(tmp_path):
+    return Adcrawl(tmp_path)
+
+
+@pytest.fixture
+def site():
+    with ExitStack() as servers:
+        yield lambda pages, **options: servers.enter_context(serve(pages, **options))
+
+
+@pytest.fixture(scope="session")
+def judge():
+    return Judge.for_vertical("real_estate")
+
+
+def homes_of(pages):
+    return {path for path in pages if path.startswith("/homes/")}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
