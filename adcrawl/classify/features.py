@@ -24,6 +24,8 @@ _DIGIT = re.compile(r"\d")
 _DATED = re.compile(r"/20[0-3]\d[/-][01]\d")
 FULL_PAGE = 25
 """More cards than this say no more: the longest groups are indexes of places or makes."""
+LIST_LENGTH = 7
+"""A detail page seldom shows more other items than this."""
 BLANK = 100
 """A page with less text of its own is a shell, an error or a bare list."""
 PROSE_LENGTH = 160
@@ -171,6 +173,7 @@ def _layout(measures: Measures) -> list[float]:
     own = sum(lengths) + 1
     short = [page.text[start:stop] for start, stop in measures.facts]
     heading = page.text[slice(*page.heading)]
+    pictured = max((sum(c.pictures > 0 for c in g.cards) for g in measures.groups), default=0)
     forms = Counter(form.type for form in page.forms)
     return [
         own,
@@ -202,6 +205,13 @@ def _layout(measures: Measures) -> list[float]:
         len(page.pager.pages) > 1,
         *(forms[kind] > 0 for kind in ("search", "contact", "basket")),
         "og:article" in types,
+        page.markup.embedded_prices,
+        page.markup.embedded_prices > LIST_LENGTH,
+        pictured,
+        pictured > LIST_LENGTH,
+        int(measures.priced.sum()),
+        len(page.links),
+        len(page.text),
     ]
 
 

@@ -120,5 +120,7 @@ class Judge:
         """A page in a language that no ontology knows fits none, so what counts is the rival."""
         if self.vertical == AUTO:
             return 1.0
-        rival = np.delete(topics, ontology).max()
-        return float(topics[ontology] / (topics[ontology] + rival + NO_FIT))
+        includes = self.catalogue.includes
+        own = topics[includes[ontology]].max()
+        rival = topics[~(includes[ontology] | includes[:, ontology])].max(initial=0)
+        return float(own / (own + rival + NO_FIT))

@@ -79,9 +79,10 @@ def _fit(samples: Iterable[Sample], trees: int) -> Blend:
 def _topic_samples(lesson: Lesson) -> Iterator[Sample]:
     if lesson.example.kind == "other":
         return
-    names = lesson.measures.catalogue.names
+    catalogue = lesson.measures.catalogue
+    wider = catalogue.ontologies[lesson.ontology].kind_of
     for ontology, row in enumerate(topic_features(lesson.measures, lesson.table)):
-        if (lesson.example.vertical, names[ontology]) != ("books", "products"):  # it is both
+        if catalogue.names[ontology] not in wider:
             yield row, ontology == lesson.ontology, lesson.weight
 
 

@@ -28,6 +28,7 @@ BEST_WEIGHT = 0.45
 """Against it, for the site's likeliest template: beside real listings, a look-alike is none."""
 LIKE_BEST_WEIGHT = 0.45
 """For its likeness to that one, as a template for lets has to that for sales."""
+DISAGREEMENT = 3.5
 BIAS = -0.95
 OFF_TOPIC = 0.3
 """A template that is less surely of the vertical loses evidence, the more the lower it is."""
@@ -76,15 +77,16 @@ def cut_near(odds: Floats, bar: float) -> float:
 def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: bool) -> Evidence:
     opinions = [page.opinion for page in pages]
     verticals = [opinion.vertical for opinion in opinions]
-    same_pattern = np.where(_same([page.pattern for page in pages]), 1, 0.3)
     same_cluster = _same([referral.cluster for referral in referrals])
     likeness = _template_likeness([page.tokens for page in pages])
-    kinship = likeness**2 * same_pattern
-    kinship *= np.where(same_cluster, 1, 0.5) * np.where(_same(verticals), 1, 0.5)
+    kinship = likeness**2 * np.where(same_cluster, 1, 0.5) * np.where(_same(verticals), 1, 0.5)
+    own = _logit([opinion.detail for opinion in opinions])
+    same_pattern = _pattern_likeness([page.pattern for page in pages], kinship, own)
+    kinship *= same_pattern
     sizes = kinship.sum(axis=1)
     pool = kinship / sizes[:, None]
 
-    detail = pool @ (pool @ _logit([opinion.detail for opinion in opinions]))
+    detail = pool @ (pool @ own)
     in_cards = [referral.score >= PLAUSIBLE for referral in referrals]
     siblings = same_cluster * same_pattern * in_cards + np.eye(len(pages)) * 1e-3
     detail += SIBLING_SHARE * (siblings @ detail / siblings.sum(axis=1) - detail)
@@ -108,6 +110,15 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     odds += LIKE_BEST_WEIGHT * likeness[:, best].mean(axis=1)
     odds -= BEST_WEIGHT * max((detail + penalty)[best].mean(), -1)
     return Evidence(odds, np.minimum(sizes / FULL_SIZE, 1), on_topic, cards, main)
+
+
+def _pattern_likeness(patterns: list[str], kinship: Floats, own: Floats) -> Floats:
+    """Two URL patterns count less for each other, and not at all where their pages plainly
+    differ: a site may show its items and its articles in one template."""
+    same = _same(patterns)
+    peers = kinship * same
+    typical = peers @ own / (peers.sum(axis=1) + 1)
+    return np.where(same, 1, 0.3 * np.exp(-(((typical[:, None] - typical) / DISAGREEMENT) ** 4)))
 
 
 def _template_likeness(pages: Sequence[Tokens]) -> Floats:

@@ -22,6 +22,8 @@ class Markup:
     refresh: str
     """Where it sends a browser at once."""
     robots: frozenset[str]
+    embedded_prices: int
+    """How many its scripts hold: a list may be there and not in the text."""
     types: tuple[str, ...]
     """The schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
 
@@ -38,9 +40,12 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         if name in ("robots", ROBOT_NAME):
             robots |= robots_directives(meta[name])
     types = [node.attrs.sget("itemtype") for node in tree.css("[itemtype]")]
+    prices = 0
     for script in tree.tags("script"):
+        text = script.text()
+        prices += text.count('rice"') + text.count('rice\\"')
         if "ld+json" in script.attrs.sget("type"):
-            types += _JSON_TYPE.findall(script.text())
+            types += _JSON_TYPE.findall(text)
     types = [name.rpartition("/")[2].strip().lower() for name in types]
     if "og:type" in meta:
         types.append("og:" + meta["og:type"].lower())
@@ -52,6 +57,7 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
         next_page=nexts[0].attrs.sget("href") if nexts else "",
         refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",
+        embedded_prices=prices,
         robots=frozenset(robots),
         types=tuple(types),
     )

@@ -5,6 +5,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
+
 from adcrawl.errors import InputError
 from adcrawl.files import read_text
 from adcrawl.verticals.heuristics import Heuristics
@@ -26,6 +28,9 @@ class Catalogue:
         price = self.any_item, ontologies[self.any_item].objects[0]
         self.price = numbered(ontologies).index(price)
         """The number of the object set that holds the price of an item of any kind."""
+        verticals = ontologies[: self.verticals]
+        self.includes = np.array([[w is o or w.name in o.kind_of for o in verticals] for w in verticals])
+        """For each vertical, those whose items are its items."""
         self.recogniser = Recogniser(ontologies)
         self.heuristics = Heuristics(ontologies)
         self.checksum = zlib.crc32(repr(ontologies).encode())

@@ -40,6 +40,8 @@ class ObjectSet:
 class Ontology:
     name: str
     schema: tuple[str, ...]
+    kind_of: tuple[str, ...]
+    """Wider verticals that its items belong to as well, as books do to products."""
     names: ObjectSet
     """The item itself, with the words for it."""
     lookalikes: ObjectSet
@@ -60,7 +62,7 @@ def parse_frames(text: str, source: str) -> dict[str, Frame]:
 
 def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame]) -> Ontology:
     root = _Table.parse(text, source).allow(
-        {"description", "schema", "names", "lookalikes", "objects"}
+        {"description", "schema", "kind_of", "names", "lookalikes", "objects"}
     )
     objects = root.table("objects")
     if not objects.data:
@@ -68,6 +70,7 @@ def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame
     return Ontology(
         name=name,
         schema=root.terms("schema"),
+        kind_of=root.terms("kind_of"),
         names=ObjectSet("", Frame(keywords=root.terms("names"))),
         lookalikes=ObjectSet("", Frame(keywords=root.terms("lookalikes"))),
         objects=tuple(_object_set(objects, key, frames) for key in objects.data),
