@@ -5,6 +5,8 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from adcrawl.classify.judge import Brief
+
 # In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ITEM_PIPELINES_BASE": {"adcrawl.pipelines.AdcPipeline": -1},
@@ -13,6 +15,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.closespider.CloseSpider": None,
         "adcrawl.extensions.held.CoreStats": 0,
         "adcrawl.extensions.held.CloseSpider": 0,
+        "adcrawl.extensions.delivery.Delivery": 0,
         "adcrawl.extensions.progress.Progress": 0,
     },
     "DOWNLOADER_MIDDLEWARES_BASE": {
@@ -29,6 +32,11 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     },
 }
+
+
+def brief_from(settings: BaseSettings, vertical: str) -> Brief:
+    models = str(settings["ADC_MODELS"] or "")
+    return Brief(vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"])
 
 
 def configure_fetching(settings: BaseSettings) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Brief, Judge
 from adcrawl.demo.server import serve
 
 ROOT = Path(__file__).parent.parent
@@ -95,7 +95,7 @@ def site():
 
 @pytest.fixture(scope="session")
 def judge():
-    return Judge.for_vertical("real_estate")
+    return Judge.of(Brief("real_estate"))
 
 
 def homes_of(pages):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Brief, Judge
 from adcrawl.discovery.machine import lone_verdict
 from adcrawl.sites.reading import read
 
@@ -19,7 +19,7 @@ ARTICLES = [
     pytest.param(language, marks=() if language in ("en", "fr") else MISREAD)
     for language in PAGES["articles"]
 ]
-judge = cache(Judge.for_vertical)
+judge = cache(lambda name: Judge.of(Brief(name)))
 
 
 def render(page):

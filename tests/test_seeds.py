@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adcrawl.classify.judge import Brief
 from adcrawl.errors import InputError
 from adcrawl.seeds import read_seeds
 from adcrawl.sites.plan import make_plan
@@ -78,7 +79,7 @@ def test_many_domains_typed():
 
 def test_seeds_of_one_site_are_one_job(tmp_path):
     plan = make_plan(
-        "example.com,https://www.example.com,example.com/a,shop.example.com", "auto", tmp_path
+        "example.com,https://www.example.com,example.com/a,shop.example.com", Brief(), tmp_path
     )
     assert [(job.name, job.scope) for job in plan.jobs] == [
         ("example.com", "site"),

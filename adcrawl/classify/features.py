@@ -152,6 +152,7 @@ def kind_features(measures: Measures, table: Floats, ontology: int, scores: Floa
             _named(measures, ontology)[[NAME, FOLDERS, SECTION]].ravel(),
             np.log1p(np.minimum(declared, 8)),
             declared > 0,
+            np.log1p(measures.fit.lookalikes[[OWN, LEAD], ontology]),
             np.log1p(measures.inside[[OWN, FACTS, LEAD, CARDS]].astype(float) @ measures.priced),
             [measures.grouping(OWN, ontology), ontology == catalogue.any_item],
         ]
@@ -192,6 +193,8 @@ def _layout(measures: Measures) -> list[float]:
         bool(_DIGIT.search(heading)),
         heading[:1].isdigit(),
         "?" in heading,
+        _is_a_name(heading),
+        _is_a_name(re.split(r" [-|] |'s ", page.markup.title)[0]),
         len(page.markup.title),
         len(here.segments),
         not here.segments and not here.parameters,
@@ -213,6 +216,14 @@ def _layout(measures: Measures) -> list[float]:
         len(page.links),
         len(page.text),
     ]
+
+
+def _is_a_name(text: str) -> bool:
+    """A few capitalised words, as of a person, a book or a house."""
+    words = text.split()
+    return 2 <= len(words) <= 4 and all(
+        word[0].isupper() and word[-1] not in "0123456789:" for word in words
+    )
 
 
 def _listing(measures: Measures, scores: Floats) -> list[float]:

@@ -12,11 +12,11 @@ from adcrawl.page import LinkGroup, Page
 from adcrawl.page.outline import Span
 from adcrawl.verticals import Catalogue
 
-PARTS = 9
-OWN, FACTS, LEAD, NAME, FOLDERS, SECTION, CARDS, WHOLE, FORMS = range(PARTS)
+PARTS = 8
+OWN, FACTS, LEAD, NAME, FOLDERS, SECTION, CARDS, WHOLE = range(PARTS)
 """The parts of a page: its own content, the short pieces of that, what follows its heading, its
-title and the end of its address, the rest of its address, its breadcrumbs, its cards, all its
-text, and its search forms. Then come each link group's cards, then the folders that each links to.
+title and the end of its address, the rest of its address, its breadcrumbs, its cards, and all its
+text. Then come each link group's cards, then the folders that each links to.
 """
 FACT_LENGTH = 45
 """Facts come in short pieces of text, and prose in long ones."""
@@ -46,7 +46,6 @@ class Measures:
             [places[1]],
             [span for spans in cards if len(spans) > 1 for span in spans],
             [whole],
-            [form.span for form in page.forms if form.type == "search"],
             *cards,
             *([span] for span in places[2:]),
         ]
@@ -58,6 +57,20 @@ class Measures:
         self.declared = np.array(
             [sum(map(ontology.schema.__contains__, types)) for ontology in catalogue.ontologies]
         )
+
+    def of_part(self, part: int, ontology: int) -> dict[str, float]:
+        heuristics = self.catalogue.heuristics
+        return heuristics.measure(self.matches, self.inside[part], self.lengths[part], ontology)
+
+    def of_span(self, span: Span, ontology: int) -> dict[str, float]:
+        inside = (self.matches.starts >= span[0]) & (self.matches.starts < span[1])
+        return self.catalogue.heuristics.measure(self.matches, inside, span[1] - span[0], ontology)
+
+    def told(self, part: int, ontology: int) -> list[str]:
+        """The object sets that a part of the page tells of."""
+        found = set(self.matches.telling[self.inside[part], ontology].tolist())
+        names = self.catalogue.heuristics.object_sets[ontology]
+        return [name for number, name in names.items() if number in found]
 
     def grouping(self, part: int, ontology: int) -> float:
         values = self.matches.values[self.inside[part], ontology]

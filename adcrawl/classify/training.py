@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from html import escape
 
 import numpy as np
 
@@ -48,6 +49,8 @@ def prepare(examples: Sequence[Example], catalogue: Catalogue) -> list[Lesson]:
         replace(example, page=read_page(example.page.url, ""), kind="other", site="", weight=1)
         for example in examples[::40]
     ]
+    chance = random.Random(0)
+    bare = [_bare(example, chance) for example in examples[::2] if example.kind != "srp"]
     examples = [*examples, *blanks]
     sizes = Counter((example.site, example.kind) for example in examples)
     thin = [_thinned(catalogue, random.Random(seed)) for seed in range(8)]
@@ -58,7 +61,25 @@ def prepare(examples: Sequence[Example], catalogue: Catalogue) -> list[Lesson]:
             Lesson(example, Measures(example.page, catalogue), weight, is_thin=False),
             Lesson(example, Measures(example.page, thin[number % len(thin)]), weight / 2, True),
         ]
+    for example in bare:
+        weight = sizes[example.site, example.kind] ** -0.5 * example.weight
+        lessons.append(Lesson(example, Measures(example.page, catalogue), weight / 2, True))
     return lessons
+
+
+def _bare(example: Example, chance: random.Random) -> Example:
+    """The start of its text in a template that says nothing, so that short is not taken for item."""
+    page, left, pieces = example.page, chance.randint(300, 2000), []
+    for start, stop in page.own_pieces:
+        if start >= page.heading[1] and left > 0:
+            pieces.append(f"<p>{escape(page.text[start:stop][:left])}")
+            left -= stop - start
+    title = escape(page.text[slice(*page.heading)] or page.title)
+    html = (
+        f"<title>{title}</title><h1>{title}</h1>{'<img>' * chance.randint(0, 4)}{''.join(pieces)}"
+    )
+    path = chance.choice(["p/10482", "view?id=7", "a-b-c-d", "x/a-b-c.html"])
+    return replace(example, page=read_page(f"http://site.test/{path}", html))
 
 
 def train(lessons: Sequence[Lesson]) -> GeneralModels:

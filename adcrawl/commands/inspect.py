@@ -16,9 +16,9 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 from twisted.python.failure import Failure
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Judge
 from adcrawl.commands import one_line_errors
-from adcrawl.configure import configure_fetching
+from adcrawl.configure import brief_from, configure_fetching
 from adcrawl.errors import InputError
 from adcrawl.frontier.scope import Scope
 from adcrawl.inspection.explain import explain
@@ -41,6 +41,7 @@ class Command(ScrapyCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--vertical", default=AUTO, help="a name or a file (default: auto)")
+        parser.add_argument("--trees", action="store_true", help="print the decision trees too")
         parser.add_argument("--url", help="the address that the file or folder was saved from")
         parser.add_argument(
             "-O", dest="output", metavar="FILE", help="write JSON lines; - is stdout"
@@ -51,14 +52,14 @@ class Command(ScrapyCommand):
             raise UsageError("give one file, folder or URL", print_help=False)
         assert self.settings is not None
         with one_line_errors():
-            judge = Judge.for_vertical(opts.vertical)
+            judge = Judge.of(brief_from(self.settings, opts.vertical))
             if opts.output and Path(opts.output).resolve() == Path(args[0]).resolve():
                 raise InputError(f"-O would overwrite {args[0]}")
             if "://" in args[0]:
                 pages: Iterable[Saved] = [_fetch(args[0], self.settings)]
             else:
                 pages = saved_pages(Path(args[0]).expanduser(), opts.url)
-            findings = inspect_pages(pages, judge)
+            findings = inspect_pages(pages, judge, trees=opts.trees)
             if not findings:
                 raise InputError(f"no HTML pages in {args[0]}")
             if opts.output:

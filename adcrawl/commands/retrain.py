@@ -7,11 +7,9 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from adcrawl.classify.corpus import read_corpus
-from adcrawl.classify.general import FILE_NAME
-from adcrawl.classify.training import prepare, train
+from adcrawl.classify.shipped_training import retrain
 from adcrawl.commands import one_line_errors
 from adcrawl.errors import InputError
-from adcrawl.verticals import load_catalogue
 
 
 class Command(ScrapyCommand):
@@ -21,23 +19,22 @@ class Command(ScrapyCommand):
         return "CORPUS [options]"
 
     def short_desc(self) -> str:
-        return "Fit the general models again, on a labelled corpus"
+        return "Fit the shipped models again, on a labelled corpus"
 
     def add_options(self, parser: ArgumentParser) -> None:
         super().add_options(parser)
-        default = Path("models", FILE_NAME)
         parser.add_argument(
-            "-O", dest="output", type=Path, default=default, help=f"default: {default}"
+            "-O", dest="folder", type=Path, default="models", help="default: models"
         )
 
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:
             raise UsageError("give the folder of one corpus", print_help=False)
         with one_line_errors():
-            if not opts.output.parent.is_dir():
-                raise InputError(f"no folder {opts.output.parent} to write the models to")
+            if not opts.folder.is_dir():
+                raise InputError(f"no folder {opts.folder} to write the models to")
             examples = list(read_corpus(Path(args[0])))
             sites = len({example.site for example in examples})
             print(f"Training on {len(examples):,} pages of {sites:,} sites")
-            train(prepare(examples, load_catalogue()[0])).save(opts.output)
-        print(f"Wrote {opts.output}")
+            for written in retrain(examples, opts.folder):
+                print(f"Wrote {opts.folder}/{written}")

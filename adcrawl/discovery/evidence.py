@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adcrawl.classify.general import Opinion
+from adcrawl.classify.general import OFF_TOPIC, Opinion
 from adcrawl.classify.site import token_table
 from adcrawl.discovery.links import PLAUSIBLE
 from adcrawl.page.template import Tokens
@@ -28,10 +28,9 @@ BEST_WEIGHT = 0.45
 """Against it, for the site's likeliest template: beside real listings, a look-alike is none."""
 LIKE_BEST_WEIGHT = 0.45
 """For its likeness to that one, as a template for lets has to that for sales."""
+SURE = 1.5
 DISAGREEMENT = 3.5
 BIAS = -0.95
-OFF_TOPIC = 0.3
-"""A template that is less surely of the vertical loses evidence, the more the lower it is."""
 
 
 class Observation(NamedTuple):
@@ -42,7 +41,7 @@ class Observation(NamedTuple):
     tokens: Tokens
     opinion: Opinion
     lists: str = ""
-    """The link cluster that holds its results, if it looks as if it has any."""
+    """The link cluster that is likeliest to hold its results."""
 
 
 class Referral(NamedTuple):
@@ -109,7 +108,12 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     best = np.argsort(odds)[-3:]
     odds += LIKE_BEST_WEIGHT * likeness[:, best].mean(axis=1)
     odds -= BEST_WEIGHT * max((detail + penalty)[best].mean(), -1)
-    return Evidence(odds, np.minimum(sizes / FULL_SIZE, 1), on_topic, cards, main)
+    support = np.minimum(sizes / FULL_SIZE, 1)
+    # Where the items share no template, as academics' own pages do not, each speaks for itself.
+    is_sure = own + penalty > SURE
+    untemplated = (is_sure & (support < 0.5)).sum() / (is_sure.sum() + 3)
+    odds += min(untemplated * 1.5, 1) ** 2 * (1 - support) * (own + penalty - odds)
+    return Evidence(odds, support, on_topic, cards, main)
 
 
 def _pattern_likeness(patterns: list[str], kinship: Floats, own: Floats) -> Floats:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adcrawl.classify.general import Opinion
+from adcrawl.classify.general import OFF_TOPIC, Opinion
 from adcrawl.classify.site import SiteModel, confidence, fit_site_model
-from adcrawl.discovery.evidence import OFF_TOPIC, Evidence, Observation, Referral, cut_near, weigh
+from adcrawl.discovery.evidence import Evidence, Observation, Referral, cut_near, weigh
 from adcrawl.discovery.links import LIKELY
 from adcrawl.verticals import AUTO
 
@@ -39,6 +39,8 @@ STEPS = (Step(5, 5, 0.2), Step(3, 3, 0.2), Step(2, 1, 0.1), Step(5, 1, -0.3, car
 DOUBT = 1.0
 """A page with few like it is no example of either kind unless this far below the bar."""
 LINKED_PAGE_WEIGHT = 3
+MEMBERS_KEPT = 30
+"""A cluster is judged by those of its first links that are in the sample."""
 FIRST_PAGES, PAGES_A_CLUSTER, MAX_SAMPLE = 100, 10, 800
 """The sample has a site's first pages, some of each cluster, and those that the model doubts."""
 
@@ -48,6 +50,8 @@ class Verdict(NamedTuple):
     confidence: float
     labelled_by: str
     vertical: str | None
+    has_items: bool
+    """It shows items of the vertical, if only a few on the side."""
 
 
 class ClusterVerdict(NamedTuple):
@@ -70,13 +74,15 @@ class Machine:
         self._auto = vertical == AUTO
         self._sample: dict[str, Observation] = {}
         self._strata: Counter[tuple[str, str]] = Counter()
+        self._members: defaultdict[str, set[str]] = defaultdict(set)
         self._odds: dict[str, float] = {}
         self._news = 0
         self._is_stale = False
 
-    def refer(self, referral: Referral, keys: Iterable[str]) -> list[str]:
-        """A cluster links to these pages. Returns those for which it is the likeliest so far."""
-        known = self.referrals
+    def refer(self, referral: Referral, keys: list[str]) -> None:
+        """A cluster links to these pages."""
+        known, members = self.referrals, self._members[referral.cluster]
+        members.update(keys[: max(MEMBERS_KEPT - len(members), 0)])
         # Scores waver from page to page; only a clear gain is worth recording.
         better = [k for k in keys if k not in known or known[k].score + 0.05 < referral.score]
         known.update(dict.fromkeys(better, referral))
@@ -84,7 +90,6 @@ class Machine:
             self._is_stale = True
             if self.state is State.EXPLORING:
                 self.state = State.SAMPLING
-        return better
 
     def observe(self, page: Observation) -> None:
         stratum = self._referral(page.key).cluster, page.pattern
@@ -126,9 +131,13 @@ class Machine:
         else:
             return lone_verdict(page.opinion, self.vertical or AUTO)
         srp = _srp(page.opinion)
-        # The linked-page check: a list is of items if the pages that it links to are.
-        if (cluster := self.clusters.get(page.lists)) and cluster.is_settled:
-            srp = srp ** (1 / LINKED_PAGE_WEIGHT) if cluster.accepted else srp / LINKED_PAGE_WEIGHT
+        # The linked-page check (Xu and Embley, 6.2): a list is of items if the pages that it links to are.
+        cluster = self.clusters.get(page.lists)
+        if cluster and cluster.accepted:
+            verdict = _verdict(detail, srp ** (1 / LINKED_PAGE_WEIGHT), source, self.vertical)
+            return verdict._replace(has_items=True)
+        if cluster and cluster.is_settled:
+            srp /= LINKED_PAGE_WEIGHT
         return _verdict(detail, srp, source, self.vertical)
 
     def _referral(self, key: str) -> Referral:
@@ -170,46 +179,43 @@ class Machine:
             negatives = [pages[n].tokens for n in np.flatnonzero(is_negative)]
             if len(positives) >= step.positives and len(negatives) >= step.negatives:
                 self.state, self.model = State.TRAINED, fit_site_model(positives, negatives)
-                self.clusters = _judge_clusters(pages, referrals, evidence, cut)
+                self.clusters = _judge_clusters(pages, self._members, evidence, cut)
                 self._is_stale = False
                 return True
-        self.clusters = _judge_clusters(pages, referrals, evidence, 0)
+        self.clusters = _judge_clusters(pages, self._members, evidence, 0)
         return False
 
 
 def lone_verdict(opinion: Opinion, vertical: str) -> Verdict:
     """The label of a page with nothing else of its site to go by."""
     named = opinion.vertical if vertical == AUTO else vertical
-    return _verdict(opinion.detail * _on_topic(opinion), _srp(opinion), "general_model", named)
-
-
-def _on_topic(opinion: Opinion) -> float:
-    return min(opinion.topic / OFF_TOPIC, 1) ** 2
+    return _verdict(opinion.detail * opinion.on_topic, _srp(opinion), "general_model", named)
 
 
 def _srp(opinion: Opinion) -> float:
     """How surely it is a result page, if it is no detail page."""
-    return opinion.srp / max(1 - opinion.detail, 0.1) * _on_topic(opinion)
+    return opinion.srp / max(1 - opinion.detail, 0.1) * opinion.on_topic
 
 
 def _verdict(detail: float, srp: float, source: str, vertical: str | None) -> Verdict:
     if detail > 0.5:
-        return Verdict("detail", detail, source, vertical)
+        return Verdict("detail", detail, source, vertical, True)
     if srp > 0.5:
-        return Verdict("srp", srp * (1 - detail), source, vertical)
-    return Verdict("other", (1 - srp) * (1 - detail), source, None)
+        return Verdict("srp", srp * (1 - detail), source, vertical, True)
+    return Verdict(
+        "other", (1 - srp) * (1 - detail), source, None, detail + srp * (1 - detail) > 0.5
+    )
 
 
 def _judge_clusters(
-    pages: list[Observation], referrals: list[Referral], evidence: Evidence, bar: float
+    pages: list[Observation], members: dict[str, set[str]], evidence: Evidence, bar: float
 ) -> dict[str, ClusterVerdict]:
-    members = defaultdict(list)
-    for number, referral in enumerate(referrals):
-        if referral.cluster:
-            members[referral.cluster].append(number)
+    places = {page.key: place for place, page in enumerate(pages)}
     odds, on_topic = evidence.odds.tolist(), evidence.on_topic.tolist()
     verdicts = {}
-    for name, numbers in members.items():
+    for name, keys in members.items():
+        if not name or not (numbers := [places[key] for key in keys if key in places]):
+            continue
         accepted = median(odds[n] for n in numbers) >= bar
         if accepted:
             reason = "its pages share a template and each shows one item"

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.table import Column, Table
 from scrapy import signals
+from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 from scrapy.utils.log import get_scrapy_root_handler
 
@@ -95,6 +96,8 @@ class Progress:
         ended = len(self._reports) - len(self._open)
         details = sum(report.details for report in self._reports)
         table.caption = f"{ended} of {self._planned} sites ended, {details:,} detail pages"
+        if self._crawler.engine.state is EngineState.SPIDER_CLOSING:
+            table.caption += "\nStopping after the requests under way. Ctrl-C drops them."
         return table
 
     def _say(self, text: str, style: str = "") -> None:

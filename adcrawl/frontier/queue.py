@@ -32,6 +32,8 @@ class Link:
     """Its own links are followed."""
     taken: bool = False
     too_deep: bool = False
+    moved_to: str | None = None
+    """The key of the address that it redirects to."""
 
 
 class Frontier:
@@ -74,6 +76,7 @@ class Frontier:
     def claim(self, url: str, via: Link) -> bool:
         """`via` redirects here. False where the address has been fetched for its own sake."""
         key = url_key(url)
+        via.moved_to = key if key != via.key else None
         known = self._by_key.setdefault(key, via)
         if known is via:
             return True

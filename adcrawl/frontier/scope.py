@@ -55,7 +55,11 @@ class Scope:
         """Is it in the part whose links are followed? Beyond that only items are fetched."""
         return self._sections is None or any(section.holds(url) for section in self._sections)
 
-    def adopt(self, url: str) -> None:
-        """A seed redirected here. The home page is where a section that is gone tends to lead."""
-        if self._sections is not None and default_scope(url) == "section":
-            self._sections.add(Section.of(url))
+    def adopt(self, seed: str, url: str) -> bool:
+        """A seed led here. False if that is above its section, as when the section is gone."""
+        if self._sections is None or self.explores(url):
+            return True
+        if default_scope(url) == "site" or Section.of(url).holds(seed):
+            return False
+        self._sections.add(Section.of(url))
+        return True

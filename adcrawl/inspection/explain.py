@@ -7,7 +7,11 @@ from rich.text import Text
 from adcrawl.inspection.findings import Finding
 from adcrawl.terminal import plain
 
-_LABELS = {"detail": "a page of one item", "srp": "a list of items", "other": "no item and no list"}
+_LABELS = {
+    "detail": "a page of one item",
+    "srp": "a list of items",
+    "other": "no item and no list of the vertical",
+}
 _LINKS_SHOWN = 3
 
 
@@ -21,6 +25,7 @@ def explain(finding: Finding) -> Group:
         "Label": [
             f"{verdict.label} ({_LABELS[verdict.label]}), {verdict.confidence:.0%} by {source}"
         ],
+        "Relevant": ["yes" if finding.relevant else "no"],
         "Seen alone": [
             f"detail {opinion.detail:.0%}, result page {opinion.srp:.0%}; "
             f"fits {opinion.vertical or 'none of the verticals'}"
@@ -41,4 +46,7 @@ def explain(finding: Finding) -> Group:
     for name, lines in facts.items():
         if any(lines):
             table.add_row(f"  {name}", Text("\n").join(map(plain, lines)))
+    for name, drawn in finding.trees:
+        path = (plain(line, "bold" if is_taken else "dim") for line, is_taken in drawn)
+        table.add_row(f"  Tree: {name}", Text("\n").join(path))
     return Group(plain(finding.url, "bold"), table, Text())

@@ -5,21 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from adcrawl.classify.general import Judge
-from adcrawl.classify.measures import FORMS, OWN
-from adcrawl.discovery.evidence import OFF_TOPIC, Observation, Referral
+from adcrawl.classify.judge import Judge, Judgement
+from adcrawl.classify.measures import OWN
+from adcrawl.classify.trees import FORM, MANY, ONE, draw
+from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import STEPS, Machine, Verdict, lone_verdict
 from adcrawl.extract import record_of
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
 from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import Reading, read
-from adcrawl.verticals import AUTO
-from adcrawl.verticals.ontology import numbered
 
 ENOUGH_TO_LEARN = STEPS[0].positives + STEPS[0].negatives
-FORM_VARIETY = 3
-"""A form searches a vertical if it names this many of its object sets, and of no other's more."""
 
 
 class ClusterNote(NamedTuple):
@@ -43,12 +40,12 @@ class Finding:
     clusters: list[ClusterNote]
     recognised: list[str]
     """The object sets that the page's own text tells of."""
+    trees: list[tuple[str, list[tuple[str, bool]]]]
+    """Each tree's name and lines, if they were asked for."""
 
     @property
     def relevant(self) -> bool:
-        opinion = self.seen.opinion
-        has_items = opinion.detail + opinion.srp > 0.5 and opinion.topic > OFF_TOPIC
-        return self.verdict.label != "other" or has_items or self.searches_vertical
+        return self.verdict.has_items or self.searches_vertical
 
     @property
     def line(self) -> dict[str, Any]:
@@ -67,7 +64,7 @@ class Finding:
         }
 
 
-def inspect_pages(pages: Iterable[Saved], judge: Judge) -> list[Finding]:
+def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) -> list[Finding]:
     findings: list[Finding] = []
     machines: defaultdict[str, Machine] = defaultdict(lambda: Machine(judge.vertical))
     by_site = defaultdict(list)
@@ -78,7 +75,7 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge) -> list[Finding]:
             keys = [url_key(card.url) for card in cluster.cards]
             machines[site].refer(Referral(cluster.score, cluster.name), keys)
         by_site[site].append(len(findings))
-        findings.append(_finding(saved, reading, judge))
+        findings.append(_finding(saved, reading, judge, trees=trees))
     for site, numbers in by_site.items():
         if len(numbers) >= ENOUGH_TO_LEARN:
             machine = machines[site]
@@ -90,30 +87,34 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge) -> list[Finding]:
     return findings
 
 
-def _finding(saved: Saved, reading: Reading, judge: Judge) -> Finding:
+def _finding(saved: Saved, reading: Reading, judge: Judge, *, trees: bool) -> Finding:
     def shown(url: str) -> str:
         return saved.folder + url.removeprefix(LOCAL) if url.startswith(LOCAL) else url
 
-    page, opinion = reading.page, reading.seen.opinion
-    measures, ontology = reading.judgement.measures, reading.judgement.ontology
-    in_forms = measures.fit.variety[FORMS, : judge.catalogue.verticals]
-    asked = in_forms.max() if judge.vertical == AUTO else in_forms[ontology]
-    object_sets = numbered(judge.catalogue.ontologies)
-    told = sorted(set(measures.matches.telling[measures.inside[OWN], ontology].tolist()))
+    page, judgement, opinion = reading.page, reading.judgement, reading.seen.opinion
     chosen = set(reading.detail_links)
     return Finding(
         url=shown(saved.url),
         title=page.title,
         seen=reading.seen,
         verdict=lone_verdict(opinion, judge.vertical),
-        detail_links=list(map(shown, reading.detail_links)),
+        detail_links=[shown(link) for link in reading.detail_links if opinion.on_topic > 0.01],
         next_page=page.pager.next_page and shown(page.pager.next_page),
         forms=[form.type for form in page.forms],
-        searches_vertical=bool(asked >= max(FORM_VARIETY, in_forms.max())),
+        searches_vertical=any(looks_relevant for _, looks_relevant in judgement.searches),
         record=record_of(page),
         clusters=[
             ClusterNote(c.name, c.score, len(c.cards), c.cards[0].url in chosen)
             for c in reading.clusters[:4]
         ],
-        recognised=[name for number in told if (name := object_sets[number][1].name)],
+        recognised=judgement.measures.told(OWN, judgement.ontology),
+        trees=_trees(judgement, judge) if trees else [],
     )
+
+
+def _trees(judgement: Judgement, judge: Judge) -> list[tuple[str, list[tuple[str, bool]]]]:
+    asked = [(MANY, None), (ONE, None), *((FORM, form) for form, _ in judgement.searches)]
+    return [
+        (name, list(draw(judge.tree(name, judgement.ontology), judgement.heuristics(name, form))))
+        for name, form in asked
+    ]

@@ -15,6 +15,7 @@ from adcrawl.page.urls import resolve
 
 LOCAL = "http://saved.invalid/"
 """Stands for the folder of pages whose address is not known."""
+_OTHER_SUFFIXES = {".csv", ".gz", ".xz", ".zip", ".pdf", ".xlsx"}
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml", ".php", ".asp", ".aspx", ".jsp", ""}
 
 
@@ -36,6 +37,8 @@ def saved_pages(path: Path, url: str | None = None) -> Iterator[Saved]:
             yield from _warc(path)
         elif path.suffix in (".jsonl", ".jl", ".ndjson", ".json"):
             yield from _json_lines(path)
+        elif path.suffix.lower() in _OTHER_SUFFIXES:
+            raise InputError(f"{path} is not an HTML file, a folder, a WARC or JSON lines")
         else:
             yield _file(path, url or LOCAL + quote(path.name), path.parent)
     except OSError as error:

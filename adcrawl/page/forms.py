@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from adcrawl.page.outline import Outline, Span
+from adcrawl.page.urls import resolve
 
 _SEARCH = re.compile(r"search|filter|find|query|keyword|such|busca|cherch|cerca|zoek|^[qsk]$", re.I)
 _EMAIL = re.compile(r"e-?mail|newsletter|subscri", re.I)
@@ -19,10 +20,31 @@ class Form:
     """search, login, registration, contact, newsletter, basket or other."""
     span: Span
     """Its labels and choices."""
+    html: str
+    """Kept only for a form that is safe to send."""
 
 
 def read_forms(outline: Outline) -> tuple[Form, ...]:
-    return tuple(Form(_kind(outline.nodes[n]), outline.span(n)) for n in outline.all("form"))
+    forms = []
+    for number in outline.all("form"):
+        node = outline.nodes[number]
+        kind = _kind(node)
+        is_safe = kind == "search" and node.attrs.sget("method").lower() in ("", "get")
+        forms.append(Form(kind, outline.span(number), (is_safe and node.html) or ""))
+    return tuple(forms)
+
+
+def results_address(form: Form, base: str) -> str | None:
+    """Where the form leads when it is sent as it stands. Only a search by GET is ever sent."""
+    if not form.html:
+        return None
+    from form2request import form2request
+    from lxml.html import fromstring
+
+    try:
+        return resolve(base, form2request(fromstring(form.html, base_url=base), click=False).url)
+    except ValueError:
+        return None
 
 
 def _kind(form: LexborNode) -> str:

@@ -10,6 +10,7 @@ from adcrawl import ROBOT_NAME
 # A pattern, not a JSON parser: it reads the many blocks that are not valid JSON too.
 _JSON_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
+_LANGUAGE = re.compile(r"^[a-z]{2}\b")
 _VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 
 
@@ -17,6 +18,7 @@ _VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "
 class Markup:
     title: str
     description: str
+    language: str
     base: str
     next_page: str
     refresh: str
@@ -54,6 +56,9 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
     return Markup(
         title=" ".join("".join(titles).split()),
         description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
+        language="".join(
+            _LANGUAGE.findall(tree.root.attrs.sget("lang").lower() if tree.root else "")
+        ),
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
         next_page=nexts[0].attrs.sget("href") if nexts else "",
         refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",

@@ -22,6 +22,8 @@ _FLIP = bytes.maketrans(b"\0\1", b"\1\0")
 @dataclass(frozen=True, slots=True)
 class Page:
     url: str
+    base: str
+    """What its relative links start from."""
     markup: Markup
     text: str
     """All visible text. Spans point into it."""
@@ -36,6 +38,8 @@ class Page:
     template: Tokens
     links: tuple[str, ...]
     """Each web page that it links to, once, in document order."""
+    nofollow: frozenset[str]
+    """Those that it asks robots to leave alone wherever it links to them, such as "add to cart"."""
     picture_links: int
     groups: tuple[LinkGroup, ...]
     pager: Pager
@@ -75,6 +79,7 @@ def read_page(url: str, html: str | bytes) -> Page:
     offsets = outline.offsets
     return Page(
         url=url,
+        base=base,
         markup=markup,
         text=outline.text,
         own=_spans(outline, own),
@@ -84,6 +89,7 @@ def read_page(url: str, html: str | bytes) -> Page:
         section=_section(outline, heading),
         template=template_of(outline),
         links=tuple(links),
+        nofollow=_nofollow(outline, anchors),
         picture_links=sum(it.is_picture for it in looks.values()),
         groups=tuple(groups),
         pager=find_pager(outline, anchors, url, declared_next),
@@ -98,6 +104,12 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
         if href and href[0] != "#" and (url := resolve(base, href)):
             anchors.append(Anchor(node, url))
     return anchors
+
+
+def _nofollow(outline: Outline, anchors: list[Anchor]) -> frozenset[str]:
+    marked = [a for a in anchors if "nofollow" in outline.nodes[a.node].attrs.sget("rel")]
+    unmarked = set(anchors).difference(marked) if marked else ()
+    return frozenset({anchor.url for anchor in marked} - {anchor.url for anchor in unmarked})
 
 
 def _section(outline: Outline, heading: int | None) -> str:

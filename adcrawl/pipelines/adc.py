@@ -38,7 +38,7 @@ class AdcPipeline:
             return item
         if item.visit:
             item.site.keep(item.visit)
-            if item.visit.fetched:
+            if item.visit.page:
                 self._crawler.signals.send_catch_log(page_held, site=item.site)
         if item.site.is_done:
             await self._end(item.site)

@@ -36,7 +36,10 @@ class ItemProcessor(ItemPipelineManager):
         except DropItem as reason:
             await send(signals.item_dropped, item=item, exception=reason, **context)
         except Exception:
+            self.crawler.stats.inc_value("adc/lines_not_written")
             logger.exception("A pipeline failed on %s", item["url"])
             await send(signals.item_error, item=item, failure=Failure(), **context)
         else:
-            await send(signals.item_scraped, item=item, **context)
+            outcomes = await send(signals.item_scraped, item=item, **context)
+            if any(isinstance(outcome, Exception | Failure) for _, outcome in outcomes):
+                self.crawler.stats.inc_value("adc/lines_not_written")

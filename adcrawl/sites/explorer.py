@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 from adcrawl.discovery.evidence import Referral
 from adcrawl.discovery.machine import Machine
+from adcrawl.frontier.identity import url_key
 from adcrawl.frontier.queue import Frontier, Link, Rank
 from adcrawl.frontier.scope import Scope
+from adcrawl.page.urls import address
 from adcrawl.sites.plan import Job
 from adcrawl.sites.summary import Summary
+from adcrawl.store import Search
 
 LINKS_A_PAGE = 30
 """The frontier holds this many links for each page of the budget, and beyond that only items."""
+MAX_SEARCHES = 10
+"""A form that sends to whatever page it is on would be another form on each."""
 UNLIMITED = 1 << 62
 
 
@@ -24,6 +29,8 @@ class Explorer:
         self.in_flight = 0
         self.spent = 0
         self._machine, self._window = machine, window
+        self._searches: dict[tuple[str, tuple[str, ...]], str] = {}
+        self._refreshed: set[Link] = set()
         self._again: list[Link] = []
         self._guesses = {
             link: list(urls[1:])
@@ -48,24 +55,31 @@ class Explorer:
             self.in_flight += 1
             yield link
 
-    def guess_again(self, link: Link) -> None:
+    def guess_again(self, link: Link) -> bool:
         """A bare domain did not answer; try it with www, or without TLS."""
-        if guesses := self._guesses.get(link):
-            link.url = guesses.pop(0)
-            self._again.append(link)
+        if not (guesses := self._guesses.get(link)):
+            return False
+        link.url = guesses.pop(0)
+        self._again.append(link)
+        return True
 
-    def refresh(self, link: Link, target: str) -> None:
-        """A page redirects by a meta tag. That costs a page, so that no such chain is endless."""
-        self.spent += 1
-        if moved := self.frontier.add(target, link.depth, link.rank):
+    def refresh(self, link: Link, target: str) -> bool:
+        """A page redirects by a meta tag. False if it only reloads, or goes round in a circle."""
+        if url_key(target) == link.key:
+            if target == link.url or link in self._refreshed:
+                return False
+            self._refreshed.add(link)
+            link.url = target
+            self._again.append(link)
+        elif moved := self.frontier.add(target, link.depth, link.rank):
             self._machine.refer(self._machine.referrals.get(link.key, Referral()), [moved.key])
+        self.spent += 1  # so that no chain of them is endless
+        return True
 
     def follow(self, link: Link, page: Summary) -> None:
-        add, depth = self.frontier.add, link.depth + 1
-        if link.rank is Rank.SEED:
-            self.scope.adopt(page.content.url)
         if not link.explore:
             return
+        add, depth = self.frontier.add, link.depth + 1
         if page.seen.opinion.detail < 0.5:  # on a detail page, "next" is the next item
             for url in page.pager:
                 add(url, link.depth, Rank.PAGER if page.detail_links else Rank.OTHER)
@@ -79,3 +93,24 @@ class Explorer:
             self._machine.refer(referral, [one.key for one in links if one])
         for url in page.links:
             add(url, depth)
+        for results, _ in page.searches:
+            if results:
+                self._send(results, depth)
+
+    def _send(self, url: str, depth: int) -> None:
+        """Each form is sent once, whatever its hidden fields hold on each page."""
+        form = _form_of(url)
+        if form not in self._searches and len(self._searches) < MAX_SEARCHES:
+            self._searches[form] = url_key(url)
+            self.frontier.add(url, depth)
+
+    def search_of(self, page: Summary) -> Search | None:
+        """The page's likeliest search form."""
+        if not page.searches:
+            return None
+        url, looks_relevant = max(page.searches, key=lambda search: (search[1], bool(search[0])))
+        return Search(looks_relevant, self._searches.get(_form_of(url)) if url else None)
+
+
+def _form_of(url: str) -> tuple[str, tuple[str, ...]]:
+    return url.partition("?")[0], address(url).parameters

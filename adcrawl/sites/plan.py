@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Brief, Judge
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
 from adcrawl.frontier.scope import default_scope
@@ -35,16 +35,16 @@ class Plan:
     skipped: tuple[str, ...]
 
 
-def make_plan(seeds: str | None, vertical: str, store: Path) -> Plan:
+def make_plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
     if not seeds:
         raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
-    judge_for = cache(Judge.for_vertical)
-    judge_for(vertical)
+    judge_for = cache(lambda vertical: Judge.of(brief._replace(vertical=vertical)))
+    judge_for(brief.vertical)
     found, skipped = read_seeds(seeds)
     jobs: dict[Path, Job] = {}
     for seed in found:
         try:
-            job = _job(seed, judge_for(seed.vertical or vertical), store)
+            job = _job(seed, judge_for(seed.vertical or brief.vertical), store)
         except InputError as error:
             skipped.append(f"{seed.source}: {error}")
             continue

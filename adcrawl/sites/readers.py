@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Brief, Judge
 from adcrawl.sites.summary import Summary, summarise
 
 BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
@@ -22,13 +22,13 @@ BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
 BATCH = 8
 BACKLOG = 32
 """With more pages waiting for the workers, this process reads too."""
-_judge = cache(Judge.for_vertical)
+_judge = cache(Judge.of)
 
 
 class _Task(NamedTuple):
     url: str
     html: bytes
-    vertical: str
+    brief: Brief
     edition: str
 
 
@@ -44,7 +44,7 @@ class Readers:
     async def summarise(self, url: str, html: bytes, judge: Judge) -> Summary:
         if self._pool and len(self._waiting) < BACKLOG:
             result = asyncio.Future[Summary | None]()
-            self._waiting.append((_Task(url, html, judge.source, judge.edition), result))
+            self._waiting.append((_Task(url, html, judge.brief, judge.edition), result))
             self._send()
             if summary := await result:
                 return summary
@@ -97,9 +97,9 @@ class Readers:
 
 def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:
     summaries: list[Summary | None] = [None] * len(tasks)
-    for place, (url, html, vertical, edition) in enumerate(tasks):
+    for place, (url, html, brief, edition) in enumerate(tasks):
         with suppress(Exception):
-            judge = _judge(vertical)
+            judge = _judge(brief)
             if judge.edition == edition:  # else its file was edited after the crawl read it
                 summaries[place] = summarise(url, html, judge)
     return summaries

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from adcrawl.classify.general import Judge, Judgement
+from adcrawl.classify.judge import Judge, Judgement
 from adcrawl.classify.site import tokens_of
 from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.links import Cluster, cluster_links, detail_links, main_cluster
@@ -29,6 +29,6 @@ def read(url: str, html: str | bytes, judge: Judge) -> Reading:
         pattern=address(page.url).pattern,
         tokens=tokens_of(page, opinion.vertical),
         opinion=opinion,
-        lists=main.name if main else "",
+        lists=next((c.name for c in (main, *clusters) if c and len(c.cards) > 1), ""),
     )
     return Reading(page, judgement, seen, clusters, detail_links(clusters, main) if main else [])

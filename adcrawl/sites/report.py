@@ -29,6 +29,9 @@ class Report:
     details: int = 0
     srps: int = 0
     noindex: int = 0
+    hidden_details: int = 0
+    unconfirmed: int = 0
+    """Stored pages that did not answer as before, but are kept until a later run bears that out."""
     misses: Counter[Miss] = field(default_factory=Counter)
     failure: str = ""
     """Why the site could not be crawled, or not to its end."""
@@ -44,6 +47,7 @@ class Report:
             self.failure or self.no_details,
             self.limit,
             "its stored lines stand" if self.pages and not self.fetched else "",
+            f"{self.unconfirmed} missing pages kept for now" if self.unconfirmed else "",
             f"{self.noindex} marked noindex" if self.noindex else "",
             *(misses if self.fetched else ()),
         ]

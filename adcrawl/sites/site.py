@@ -1,27 +1,25 @@
 """One site's crawl. The spider tells it what came back; the pipeline has it keep and label that."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
-from adcrawl.discovery.evidence import OFF_TOPIC, Observation, Referral
+from adcrawl.classify.general import OFF_TOPIC
+from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import Machine
-from adcrawl.frontier.identity import site_of
+from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.frontier.queue import Link, Rank
 from adcrawl.page.markup import robots_directives
 from adcrawl.sites.explorer import Explorer
+from adcrawl.sites.keeper import Keeper
 from adcrawl.sites.plan import Job
-from adcrawl.sites.reading import read
 from adcrawl.sites.report import Miss, Report
 from adcrawl.sites.summary import Summary
-from adcrawl.store import Fetched, SiteStore, StoreError
-from adcrawl.store.lines import Line, feed_lines, stamp
+from adcrawl.store import STORE_ERRORS, Fetched
+from adcrawl.store.lines import Line, stamp
 
-STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
+_LOSSES = (Miss.DEAD, Miss.OUT_OF_SCOPE, Miss.DUPLICATE)
 
 
 class Visit(NamedTuple):
@@ -29,10 +27,7 @@ class Visit(NamedTuple):
 
     link: Link
     miss: Miss | None = None
-    seen: Observation | None = None
-    fetched: Fetched | None = None
-    moved: bool = False
-    """The address that was asked for redirects to another page."""
+    page: tuple[Observation, Fetched] | None = None
 
 
 class Site:
@@ -43,70 +38,80 @@ class Site:
         self.machine = Machine(job.judge.vertical)
         self.explorer = Explorer(job, self.machine, budget, window)
         self.report = Report(job.name, self.machine.state)
-        self._resources = ExitStack()
-        self._store: SiteStore | None = None
+        self.is_whole = False
+        """It was crawled to its end, or to that of its budget."""
+        self._keeper: Keeper | None = None
         self._unsettled = 0
-        self._recalled = self._stopped = False
         self._seed_failure = self._other_vertical = ""
+        with self._guard():
+            self._keeper = Keeper(job, self.explorer.scope, self.machine, self.report, clock)
+            if not self._keeper.lock():
+                self.report.failure = "another run is crawling it"
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """A full disk or a damaged file stops this site alone."""
         try:
-            self._open()
+            yield
         except STORE_ERRORS as error:
-            self._break(error)
+            self.report.failure = f"cannot use {self.job.path}: {error}"
 
-    def _open(self) -> None:
-        self._store = SiteStore(self.job.path)
-        self._resources.callback(self._store.close)
-        # One lock for all of a site's files, which the jobs of one run share.
-        lock = FileLock(self.job.path.with_name("lock"), timeout=0, is_singleton=True)
-        try:
-            self._resources.enter_context(lock)
-        except Timeout:
-            self.report.failure, self._stopped = "another run is crawling it", True
-
-    def _break(self, error: Exception) -> None:
-        self.report.failure, self._stopped = f"cannot use {self.job.path}: {error}", True
+    @property
+    def _working(self) -> Keeper | None:
+        return None if self.report.failure else self._keeper
 
     @property
     def is_done(self) -> bool:
         is_idle = not self._unsettled and not self.explorer.in_flight
-        return is_idle and (self._stopped or self.explorer.is_done)
+        return is_idle and (not self._working or self.explorer.is_done)
 
     def take(self) -> Iterator[Link]:
-        return iter(()) if self._stopped else self.explorer.take()
+        return self.explorer.take() if self._working else iter(())
 
     def arrived(self, link: Link, page: Summary, robots_headers: list[str]) -> Visit:
         """Queue a page's links."""
-        key = page.seen.key
-        if page.refresh:
-            self.explorer.refresh(link, page.refresh)
-            return self.missed(
-                link, Miss.DUPLICATE, f"it redirects to {site_of(page.refresh)}", moved=True
-            )
-        try:
-            if self._stopped or (
-                self._store and self._store.has_copy(key, page.content.body_digest)
-            ):
-                return self.missed(link, Miss.DUPLICATE)
-            self._recall()
-        except STORE_ERRORS as error:
-            self._break(error)
-            return self.missed(link, Miss.ERROR)
+        explorer = self.explorer
+        if page.refresh and explorer.refresh(link, page.refresh):
+            link.moved_to = url_key(page.refresh)
+            return self.missed(link, Miss.DUPLICATE, f"it redirects to {site_of(page.refresh)}")
+        if link.rank is Rank.SEED and not explorer.scope.adopt(link.url, page.content.url):
+            why = f"it redirects out of its section, to {page.content.url}"
+            return self.missed(link, Miss.OUT_OF_SCOPE, why)
+        if miss := self._check(page):
+            return self.missed(link, miss)
         robots = page.robots.union(*map(robots_directives, robots_headers))
         if "nofollow" not in robots:
-            self.explorer.follow(link, page)
+            explorer.follow(link, page)
         elif link.rank is Rank.SEED:
             self.report.limit = "its start page says nofollow"
-        self.explorer.spent += 1
-        fetched = Fetched(page.content, link.depth, "noindex" in robots, stamp(self._clock()))
-        return self._visit(Visit(link, None, page.seen, fetched, moved=key != link.key))
+        explorer.spent += 1
+        fetched = Fetched(
+            content=page.content,
+            depth=link.depth,
+            noindex="noindex" in robots,
+            fetched_at=stamp(self._clock()),
+            search=explorer.search_of(page),
+        )
+        return self._visit(Visit(link, page=(page.seen, fetched)))
 
-    def missed(self, link: Link, miss: Miss, why: str = "", *, moved: bool = False) -> Visit:
+    def _check(self, page: Summary) -> Miss | None:
+        """Hold a page against the store, whose pages are all asked for again once one answers."""
+        with self._guard():
+            if keeper := self._working:
+                if keeper.is_copy(page) or keeper.is_stand_in(page):
+                    return Miss.DUPLICATE
+                for url, depth in keeper.recall():
+                    self.explorer.frontier.add(url, depth, Rank.RECHECK)
+                return None
+        return Miss.ERROR
+
+    def missed(self, link: Link, miss: Miss, why: str = "") -> Visit:
         link.too_deep = miss is Miss.TOO_DEEP
         if link.rank is Rank.SEED:
             self._seed_failure = self._seed_failure or why
-            if miss in (Miss.ERROR, Miss.DEAD):
-                self.explorer.guess_again(link)
-        return self._visit(Visit(link, miss, moved=moved))
+            if miss in (Miss.ERROR, Miss.DEAD) and self.explorer.guess_again(link):
+                return self._visit(Visit(link))
+        return self._visit(Visit(link, miss))
 
     def _visit(self, visit: Visit) -> Visit:
         self.explorer.in_flight -= 1
@@ -114,111 +119,63 @@ class Site:
         return visit
 
     def keep(self, visit: Visit) -> None:
-        """Store a visit's page, held or labelled, and learn from it."""
         self._unsettled -= 1
-        if visit.miss:
-            self.report.misses[visit.miss] += 1
-        if self._stopped or not self._store:
+        link, miss, page = visit
+        if miss:
+            self.report.misses[miss] += 1
+        if not (keeper := self._working):
             return
-        try:
-            if visit.seen and visit.fetched:
-                self._keep_page(self._store, visit, visit.seen, visit.fetched)
-            # While no page answers, a 404 is more likely an outage than a removal.
-            if self._recalled and (visit.miss is Miss.DEAD or visit.moved):
-                self._store.remove(visit.link.key, stamp(self._clock()))
-                self.machine.forget(visit.link.key)
-        except STORE_ERRORS as error:
-            self._break(error)
-
-    def _keep_page(self, store: SiteStore, visit: Visit, seen: Observation, page: Fetched) -> None:
-        machine, report = self.machine, self.report
-        if visit.moved:
-            store.move(visit.link.key, seen.key, page.content.title)
-            machine.refer(machine.referrals.get(visit.link.key, Referral()), [seen.key])
-        was_held = machine.model is None
-        machine.observe(seen)
-        verdict = machine.label(seen)
-        store.put(page, seen, self.job.judge.edition, verdict)
-        report.fetched += 1
-        report.pages = max(report.pages, report.fetched)
-        report.details += bool(verdict and verdict.label == "detail")
-        if machine.learn() and was_held:
-            self._label(store)
-        if seen.opinion.topic < OFF_TOPIC and max(seen.opinion.detail, seen.opinion.srp) > 0.5:
-            self._other_vertical = seen.opinion.vertical or self._other_vertical
-        report.state = machine.state
-
-    def _recall(self) -> None:
-        """Once the site answers, bring back what earlier runs saw of it."""
-        if self._recalled or not self._store:
-            return
-        self._recalled, judge = True, self.job.judge
-        self._store.reread(judge.edition, lambda url, html: read(url, html, judge).seen)
-        for url, depth, key, referral in self._store.live():
-            self.machine.refer(referral, [key])
-            self.explorer.frontier.add(url, depth, Rank.RECHECK)
-        self.machine.replay(self._store.observations())
-
-    def _label(self, store: SiteStore) -> None:
-        machine = self.machine
-        labels = (
-            (seen.key, verdict, machine.referrals.get(seen.key, Referral()))
-            for seen in store.observations()
-            if (verdict := machine.label(seen))
-        )
-        store.label(labels, machine.model)
-        self._count(store)
-
-    def _count(self, store: SiteStore) -> None:
-        tally, report = store.tally(), self.report
-        report.pages = tally.total()
-        report.details, report.srps = tally["detail", False], tally["srp", False]
-        report.noindex = sum(count for (_, noindex), count in tally.items() if noindex)
+        with self._guard():
+            if page:
+                seen, opinion = page[0], page[0].opinion
+                if seen.key != link.key:
+                    self.machine.refer(self.machine.referrals.get(link.key, Referral()), [seen.key])
+                    keeper.lose(link.key, seen.key)
+                if opinion.topic < OFF_TOPIC and opinion.detail + opinion.srp > 0.5:
+                    self._other_vertical = opinion.vertical or self._other_vertical
+                keeper.keep(*page)
+            elif miss in _LOSSES and link.moved_to != link.key:
+                keeper.lose(link.key, link.moved_to)
 
     def finish(self) -> Iterator[Line]:
         """Label every page with the last model, give the site's lines, and let go of its file."""
-        is_whole = self.is_done and not self._stopped
-        try:
-            with self._resources:
-                if store := self._store:
-                    self._conclude(store, is_whole=is_whole)
-                    yield from feed_lines(store, self.job.site, self.job.seed.ref, self._clock())
-                    if is_whole and self.report.fetched:
-                        store.mark_reported()
-        except STORE_ERRORS as error:
-            self._break(error)
+        is_done, working = self.is_done, self._working
+        if self._keeper:
+            with self._guard(), closing(self._keeper) as keeper:
+                if working:
+                    with self._guard():
+                        keeper.conclude()
+                keeper.count()
+                yield from keeper.lines()
+        if not self.report.failure:
+            self._explain(is_done=is_done)
+        self.is_whole = is_done and not self.report.failure
         if self.report.failure:
             self.report.state = "failed"
-        self._stopped = True
 
-    def _conclude(self, store: SiteStore, *, is_whole: bool) -> None:
-        machine, report = self.machine, self.report
-        tally = store.tally()
-        if not self._stopped and (report.fetched or tally[None, False] or tally[None, True]):
-            self._recall()
-            machine.finish()
-            self._label(store)
-            report.state = machine.state
-            store.note(site=self.job.site, state=machine.state, clusters=machine.clusters)
-        self._count(store)
-        if not report.fetched and is_whole:
+    def _explain(self, *, is_done: bool) -> None:
+        report = self.report
+        if not report.fetched and is_done:
             report.failure = self._seed_failure or "its start page is excluded"
         elif not report.fetched:
             report.state = "not reached"
-        elif not is_whole:
+        elif report.fetched == 1 and report.unconfirmed:
+            report.failure = "one page stands in for all; it may be under maintenance"
+        elif not is_done:
             report.limit = "the run stopped before its end"
         elif self.explorer.has_more:
             report.limit = f"page budget of {self.explorer.budget} hit"
         if report.fetched and not report.details:
-            report.no_details = self._why_no_details(store)
+            report.no_details = self._why_no_details()
 
-    def _why_no_details(self, store: SiteStore) -> str:
-        if store.tally()["detail", True]:
+    def _why_no_details(self) -> str:
+        report = self.report
+        if report.hidden_details:
             return "its detail pages are marked noindex"
         if self._other_vertical:
             return f"it seems to list {self._other_vertical}, not {self.job.judge.vertical}"
-        if self.report.srps:
+        if report.srps:
             return "result pages were found, but none of their links led to an item"
-        if self.report.pages == 1 and not self.explorer.has_more and not self.report.misses:
+        if report.pages == 1 and not self.explorer.has_more and not report.misses:
             return "its start page has no links to follow; it may need JavaScript"
         return "no result page and no page of a single item was found"

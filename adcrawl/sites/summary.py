@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from adcrawl.classify.general import Judge
+from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.extract import record_of
-from adcrawl.frontier.identity import url_key
+from adcrawl.page.forms import results_address
 from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import read
 from adcrawl.store.site import Content, digest, pack
@@ -16,10 +16,12 @@ class Summary(NamedTuple):
     content: Content
     robots: frozenset[str]
     refresh: str | None
-    links: tuple[str, ...]
+    links: list[str]
     pager: tuple[str, ...]
     clusters: list[tuple[Referral, list[str]]]
     detail_links: list[str]
+    searches: list[tuple[str | None, bool]]
+    """For each search form, where it leads if it may be sent, and whether it looks relevant."""
 
 
 def summarise(url: str, html: bytes, judge: Judge) -> Summary:
@@ -36,18 +38,23 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         body_digest=digest(packed),
         content_digest=digest(own_text.encode(errors="replace")),
     )
-    clusters = [
-        (Referral(cluster.score, cluster.name), [card.url for card in cluster.cards])
-        for cluster in reading.clusters
-    ]
-    refresh = resolve(url, page.markup.refresh) if page.markup.refresh else None
+    all_forms = judge.brief.form_bias == "recall"
+    # Sites mark even their items nofollow, so those and the pager are followed all the same.
+    barred = page.nofollow.difference(reading.detail_links)
     return Summary(
         seen=reading.seen,
         content=content,
         robots=page.markup.robots,
-        refresh=refresh if refresh and url_key(refresh) != reading.seen.key else None,
-        links=page.links,
+        refresh=resolve(url, page.markup.refresh) if page.markup.refresh else None,
+        links=[link for link in page.links if link not in barred],
         pager=page.pager.pages,
-        clusters=clusters,
+        clusters=[
+            (Referral(c.score, c.name), [card.url for card in c.cards if card.url not in barred])
+            for c in reading.clusters
+        ],
         detail_links=reading.detail_links,
+        searches=[
+            (results_address(form, page.base) if relevant or all_forms else None, relevant)
+            for form, relevant in reading.judgement.searches
+        ],
     )

@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from adcrawl.configure import configure_crawl
+from adcrawl.configure import brief_from, configure_crawl
 from adcrawl.frontier.queue import Link
 from adcrawl.items import VisitItem
 from adcrawl.middlewares import Refused, explain
@@ -50,7 +50,8 @@ class AdcSpider(Spider):
     @staticmethod
     def make_plan(settings: BaseSettings, arguments: dict[str, Any]) -> Plan:
         store = Path(settings["ADC_STORE"]).expanduser().absolute()
-        return make_plan(arguments.get("seeds"), arguments.get("vertical") or AUTO, store)
+        brief = brief_from(settings, arguments.get("vertical") or AUTO)
+        return make_plan(arguments.get("seeds"), brief, store)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

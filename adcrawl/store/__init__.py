@@ -1,5 +1,5 @@
 """All that is known of a site, in one SQLite file. The store is the truth; a feed is an export."""
 
-from adcrawl.store.site import Fetched, SiteStore, StoreError
+from adcrawl.store.site import STORE_ERRORS, Fetched, Search, SiteStore
 
-__all__ = ["Fetched", "SiteStore", "StoreError"]
+__all__ = ["STORE_ERRORS", "Fetched", "Search", "SiteStore"]

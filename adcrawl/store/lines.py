@@ -16,7 +16,9 @@ def stamp(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def feed_lines(store: SiteStore, site: str, ref: str | None, now: datetime) -> Iterator[Line]:
+def feed_lines(
+    store: SiteStore, site: str, ref: str | None, now: datetime, form_bias: str
+) -> Iterator[Line]:
     for row in store.rows(gone_since=stamp(now - GONE_FOR)):
         yield {
             "url": row["url"],
@@ -25,6 +27,7 @@ def feed_lines(store: SiteStore, site: str, ref: str | None, now: datetime) -> I
             "confidence": round(row["confidence"], 3),
             "labelled_by": row["labelled_by"],
             "vertical": row["vertical"],
+            "relevant": bool(row["has_items"] or _searches_items(row, form_bias)),
             "title": row["title"],
             "record": json.loads(row["record"]) if row["label"] == "detail" else None,
             "change": _change(row),
@@ -32,6 +35,13 @@ def feed_lines(store: SiteStore, site: str, ref: str | None, now: datetime) -> I
             **{name: row[name] for name in ("last_seen", "changed_at", "gone_at")},
             "ref": ref,
         }
+
+
+def _searches_items(row: sqlite3.Row, form_bias: str) -> bool:
+    """A form's results overturn a no if recall is wanted, and a yes if precision is (6.2)."""
+    if form_bias == "recall":
+        return bool(row["search_relevant"] or row["found"])
+    return bool(row["search_relevant"]) and row["found"] != 0
 
 
 def _change(row: sqlite3.Row) -> str:

@@ -15,6 +15,7 @@ CREATE TABLE pages (
     last_seen TEXT NOT NULL,
     changed_at TEXT NOT NULL,
     gone_at TEXT,
+    missed INTEGER NOT NULL DEFAULT 0,  -- a run has not found it since it was last fetched
     body_digest TEXT NOT NULL,
     content_digest TEXT NOT NULL,
     reported_digest TEXT,           -- gone_at, or else content_digest, when a run last finished
@@ -23,6 +24,9 @@ CREATE TABLE pages (
     confidence REAL,
     labelled_by TEXT,
     vertical TEXT,
+    has_items INTEGER,
+    search_relevant INTEGER NOT NULL,  -- it has a form that looks as if it searches the vertical
+    search_key TEXT,                -- the results of its search form, if that was sent
     cluster TEXT NOT NULL DEFAULT '',  -- the likeliest link cluster that leads here
     cluster_score REAL NOT NULL DEFAULT 0
 );

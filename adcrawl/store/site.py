@@ -28,6 +28,17 @@ class StoreError(Exception):
     """A site's file cannot be used."""
 
 
+STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
+
+
+class Search(NamedTuple):
+    """A page's search form."""
+
+    looks_relevant: bool
+    key: str | None
+    """Of its results, if it was sent."""
+
+
 class Content(NamedTuple):
     url: str
     title: str
@@ -44,13 +55,16 @@ class Fetched(NamedTuple):
     depth: int
     noindex: bool
     fetched_at: str
+    search: Search | None
 
 
 class SiteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, in_scope: Callable[[str], bool] = bool) -> None:
+        """Stored pages that are not `in_scope` any more stay, but are left out of the feed."""
         path.parent.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(path)
         self._db.row_factory = sqlite3.Row
+        self._db.create_function("in_scope", 1, in_scope)
         self._unsaved = 0
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
@@ -77,6 +91,8 @@ class SiteStore:
             **page.content._asdict(),
             **(verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)),
             "key": seen.key,
+            "search_relevant": bool(page.search and page.search.looks_relevant),
+            "search_key": page.search and page.search.key,
             "id": digest(f"{seen.key} {page.fetched_at}".encode()),
             "record": json.dumps(page.content.record),
         }
@@ -99,19 +115,41 @@ class SiteStore:
         keys = [row["key"] for row in rows if row["key"].partition("?")[0] == path]
         return bool(keys) and key not in keys
 
-    def move(self, old: str, new: str, title: str) -> None:
-        """`old` redirects to `new`. A page that keeps its title is the same page."""
-        self._db.execute(
-            "UPDATE OR IGNORE pages SET key = ? WHERE key = ? AND title = ?", (new, old, title)
-        )
+    def title_of(self, key: str) -> str | None:
+        query = "SELECT title FROM pages WHERE key = ? AND gone_at IS NULL"
+        return next((row["title"] for row in self._db.execute(query, (key,))), None)
 
-    def remove(self, key: str, now: str) -> None:
-        """An item is remembered as gone; any other page is dropped."""
+    def merge(self, old: str, new: str) -> bool:
+        """`old` redirects to `new`. If the title stays it is the same page, and hands on its past."""
+        if self.title_of(old) != self.title_of(new):
+            return False
         self._db.execute(
-            "UPDATE pages SET gone_at = coalesce(gone_at, ?) WHERE key = ? AND label = 'detail'",
-            (now, key),
+            "UPDATE pages SET (id, first_seen, reported_digest) ="
+            " (SELECT id, first_seen, reported_digest FROM pages WHERE key = ?)"
+            " WHERE key = ? AND reported_digest IS NULL",
+            (old, new),
         )
-        self._db.execute("DELETE FROM pages WHERE key = ? AND gone_at IS NULL", (key,))
+        self._db.execute("DELETE FROM pages WHERE key = ?", (old,))
+        return True
+
+    def missed_before(self, keys: set[str]) -> set[str]:
+        return keys & {row["key"] for row in self._db.execute("SELECT key FROM pages WHERE missed")}
+
+    def mark_missed(self, keys: set[str]) -> None:
+        self._db.executemany("UPDATE pages SET missed = 1 WHERE key = ?", [(key,) for key in keys])
+
+    def remove(self, keys: set[str], now: str) -> None:
+        """An item is remembered as gone; any other page is dropped."""
+        rows = [{"key": key, "now": now} for key in keys]
+        self._db.executemany("DELETE FROM pages WHERE key = :key AND label IS NOT 'detail'", rows)
+        self._db.executemany("UPDATE pages SET gone_at = :now WHERE key = :key", rows)
+
+    def needs_labels(self, edition: str) -> bool:
+        """Is any page held, or labelled by another edition of the models?"""
+        query = (
+            "SELECT 1 FROM pages JOIN contents USING (number) WHERE label IS NULL OR edition != ?"
+        )
+        return bool(self._db.execute(query, (edition,)).fetchone())
 
     def live(self) -> list[tuple[str, int, str, Referral]]:
         """The address, depth, key and referral of each page that is not gone."""
@@ -152,6 +190,7 @@ class SiteStore:
     ) -> None:
         self._db.executemany(
             "UPDATE pages SET label = ?, confidence = ?, labelled_by = ?, vertical = ?,"
+            " has_items = ?,"
             " cluster_score = ?, cluster = ? WHERE key = ?",
             [(*verdict, *referral, key) for key, verdict, referral in labels],
         )
@@ -168,17 +207,29 @@ class SiteStore:
     def tally(self) -> Counter[tuple[str | None, bool]]:
         """How many live pages there are, by label and by whether they are marked noindex."""
         rows = self._db.execute(
-            "SELECT label, noindex, count(*) FROM pages WHERE gone_at IS NULL GROUP BY 1, 2"
+            "SELECT label, noindex, count(*) FROM pages WHERE gone_at IS NULL"
+            " AND in_scope(url) GROUP BY 1, 2"
         )
         return Counter({(label, bool(noindex)): count for label, noindex, count in rows})
 
     def rows(self, gone_since: str) -> Iterator[sqlite3.Row]:
-        """The pages that belong in a feed."""
+        """The pages that belong in a feed, each with whether its search form led to items."""
         return self._db.execute(
-            "SELECT * FROM pages WHERE label IS NOT NULL AND NOT noindex"
+            "SELECT *, (SELECT label != 'other' FROM pages WHERE key = page.search_key) AS found"
+            " FROM pages AS page WHERE label IS NOT NULL AND NOT noindex AND in_scope(url)"
             " AND (gone_at IS NULL OR gone_at >= ?) ORDER BY number",
             (gone_since,),
         )
+
+    def examples(self, label: str, most: int) -> Iterator[tuple[str, bytes]]:
+        """The address and HTML of some pages that the site's own model is sure of."""
+        rows = self._db.execute(
+            "SELECT url, html FROM pages JOIN contents USING (number) WHERE label = ?"
+            " AND labelled_by = 'site_model' AND confidence > 0.8 AND gone_at IS NULL"
+            " ORDER BY id LIMIT ?",
+            (label, most),
+        )
+        return ((url, zstandard.decompress(html)) for url, html in rows)
 
     def mark_reported(self) -> None:
         self._db.execute("UPDATE pages SET reported_digest = coalesce(gone_at, content_digest)")
@@ -186,14 +237,16 @@ class SiteStore:
 
 _UPSERT = """
     INSERT INTO pages (key, id, url, title, depth, noindex, fetched_at, first_seen, last_seen,
-        changed_at, body_digest, content_digest, record, label, confidence, labelled_by, vertical)
+        changed_at, body_digest, content_digest, record, search_relevant, search_key,
+        label, confidence, labelled_by, vertical, has_items)
     VALUES (:key, :id, :url, :title, :depth, :noindex, :fetched_at, :fetched_at, :fetched_at,
-        :fetched_at, :body_digest, :content_digest, :record, :label, :confidence, :labelled_by,
-        :vertical)
+        :fetched_at, :body_digest, :content_digest, :record, :search_relevant, :search_key,
+        :label, :confidence, :labelled_by, :vertical, :has_items)
     ON CONFLICT (key) DO UPDATE SET url = :url, title = :title, depth = :depth, noindex = :noindex,
-        fetched_at = :fetched_at, last_seen = :fetched_at, gone_at = NULL,
+        fetched_at = :fetched_at, last_seen = :fetched_at, gone_at = NULL, missed = 0,
         changed_at = iif(content_digest = :content_digest, changed_at, :fetched_at),
-        body_digest = :body_digest, content_digest = :content_digest, record = :record
+        body_digest = :body_digest, content_digest = :content_digest, record = :record,
+        search_relevant = :search_relevant, search_key = :search_key
     RETURNING number
 """
 

@@ -29,7 +29,9 @@ class Catalogue:
         self.price = numbered(ontologies).index(price)
         """The number of the object set that holds the price of an item of any kind."""
         verticals = ontologies[: self.verticals]
-        self.includes = np.array([[w is o or w.name in o.kind_of for o in verticals] for w in verticals])
+        self.includes = np.array(
+            [[w is o or w.name in o.kind_of for o in verticals] for w in verticals]
+        )
         """For each vertical, those whose items are its items."""
         self.recogniser = Recogniser(ontologies)
         self.heuristics = Heuristics(ontologies)

@@ -34,6 +34,11 @@ class Fit:
 class Heuristics:
     def __init__(self, ontologies: Sequence[Ontology]) -> None:
         rows = numbered(ontologies)
+        self.object_sets = [
+            {n: its.name for n, (owner, its) in enumerate(rows) if owner == column and its.name}
+            for column in range(len(ontologies))
+        ]
+        """For each ontology, the names of its object sets by number."""
         shape = (len(rows), len(ontologies))
         self._names, self._lookalikes, self._members, self._averages = np.zeros((4, *shape))
         self._has_values, self._at_most_one = np.zeros((2, len(rows)), bool)
@@ -74,6 +79,25 @@ class Heuristics:
             names=telling @ self._names,
             lookalikes=telling @ self._lookalikes,
         )
+
+    def measure(
+        self, matches: Matches, inside: NDArray[np.bool_], length: float, ontology: int
+    ) -> dict[str, float]:
+        """One stretch by the paper's measures. An object set's name stands for its density."""
+        fit = self.fit(matches, inside[None], np.array([length]))
+        values = matches.values[inside, ontology]
+        owners = np.where(values > 0, values, matches.keywords[inside, ontology])
+        densities = np.bincount(owners, matches.lengths[inside], len(self._members)) / max(
+            length, 1
+        )
+        return {
+            "density": float(fit.density[0, ontology]),
+            "expected_values": float(fit.expected_values[0, ontology]),
+            "grouping": self.grouping(values, ontology),
+            "coverage": float(fit.coverage[0, ontology]),
+        } | {
+            f"{name} density": float(densities[n]) for n, name in self.object_sets[ontology].items()
+        }
 
     def grouping(self, values: NDArray[np.intp], ontology: int) -> float:
         """How far one ontology's values, in their order, fall into whole records."""

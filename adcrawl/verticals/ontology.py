@@ -117,17 +117,25 @@ class _Table:
     """A TOML table that knows its place, for error messages."""
 
     data: dict[str, Any]
-    place: str
+    source: str
+    text: str
+    path: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, text: str, source: str) -> "_Table":
         try:
-            return cls(tomllib.loads(text), f"{source}: ")
+            return cls(tomllib.loads(text), source, text)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{source}: {error}") from None
 
     def mistake(self, key: str, what: str) -> InputError:
-        return InputError(f"{self.place}{key}: {what}")
+        path, place = (*self.path, key), 0
+        for name in path:  # tomllib keeps no positions, so look for each key after the last
+            written = re.compile(rf"^[\w.\[ \t-]*?\b{re.escape(name)}\b(?=[ \t]*[]=.])", re.M)
+            found = written.search(self.text, place)
+            place = found.start() if found else place
+        line = self.text.count("\n", 0, place) + 1
+        return InputError(f"{self.source}, line {line}: {'.'.join(path)}: {what}")
 
     def allow(self, keys: set[str]) -> "_Table":
         for key in self.data.keys() - keys:
@@ -138,7 +146,7 @@ class _Table:
         data = self.data.get(key, {})
         if not isinstance(data, dict):
             raise self.mistake(key, "expected a table")
-        table = _Table(data, f"{self.place}{key}.")
+        table = _Table(data, self.source, self.text, (*self.path, key))
         return table.allow(keys) if keys else table
 
     def terms(self, key: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import re2
@@ -21,6 +21,7 @@ NOTHING = 0
 _CLASH = -1
 KEYWORD_REACH = 60
 """How many characters may lie between a value and the keyword that claims it."""
+WINDOW, OVERLAP = 4000, 200
 _NUMBER_AFTER = re.compile(r"0*(?: 000(?!0))*")
 _NUMBER_BEFORE = re.compile(r"(?:(?:000 )*0*)")
 _LONGEST_NUMBER = 16
@@ -96,8 +97,7 @@ class Recogniser:
         lower = lowered(text)
         found = self._find_terms(f" {flattened(lower)} ")
         for pattern, meaning in zip(self._patterns, self._pattern_meanings, strict=True):
-            spans = (match.span() for match in pattern.finditer(lower))
-            found += [(start, start - stop, meaning) for start, stop in spans]
+            found += [(start, start - stop, meaning) for start, stop in _spans(pattern, lower)]
         found.sort()
         kept: list[int] = []
         reached = 0
@@ -147,6 +147,23 @@ class Recogniser:
                     if gap < nearest:
                         nearest, winner = gap, keywords[column][near]
             matches.values[row, column] = winner
+
+
+def _spans(pattern: Any, text: str) -> Iterator[tuple[int, int]]:
+    """The values that a pattern finds: its first group if it has one, and the rest is context.
+
+    RE2 takes linear time for one match, but may read to the end for each of many. So it gets the
+    text in windows, which overlap and begin at a space.
+    """
+    start = 0
+    while start < len(text):
+        following = text.rfind(" ", start + WINDOW // 2, start + WINDOW) + 1 or start + WINDOW
+        is_last = start + WINDOW + OVERLAP >= len(text)
+        for match in pattern.finditer(text[start : start + WINDOW + OVERLAP]):
+            first, last = match.span(min(pattern.groups, 1))
+            if first < last and (is_last or start + match.start() < following):
+                yield start + first, start + last
+        start = len(text) if is_last else following
 
 
 def _senses(ontologies: Sequence[Ontology]) -> Iterator[tuple[bool, str, _Sense]]:

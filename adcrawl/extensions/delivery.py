@@ -1,0 +1,44 @@
+"""A run counts as finished only once its feeds are written."""
+
+import logging
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from adcrawl.signals import site_ended
+from adcrawl.sites.keeper import mark_reported
+from adcrawl.sites.plan import Job
+from adcrawl.sites.site import Site
+from adcrawl.store import STORE_ERRORS
+
+logger = logging.getLogger(__name__)
+_FAILURES = ("adc/lines_not_written", "feedexport/failed_count", "feedexport/conflicts")
+
+
+class Delivery:
+    def __init__(self, crawler: Crawler) -> None:
+        self._stats = crawler.stats
+        self._whole: list[Job] = []
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        delivery = cls(crawler)
+        crawler.signals.connect(delivery._site_ended, site_ended)
+        crawler.signals.connect(delivery._stopped, signals.engine_stopped)
+        return delivery
+
+    def _site_ended(self, site: Site) -> None:
+        if site.is_whole:
+            self._whole.append(site.job)
+
+    def _stopped(self) -> None:
+        if any(name.startswith(_FAILURES) for name in self._stats.get_stats()):
+            logger.error("The feed is not whole. The store has all its lines for the next run.")
+            self._stats.set_value("finish_reason_error", True)
+            return
+        for job in self._whole:
+            try:
+                mark_reported(job)
+            except STORE_ERRORS as error:
+                logger.error("Cannot use %s: %s", job.path, error)

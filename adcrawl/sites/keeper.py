@@ -1,0 +1,145 @@
+"""The keeping side of a site's crawl: its store, and the machine that learns from what is in it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from adcrawl.discovery.evidence import Observation, Referral
+from adcrawl.discovery.machine import Machine
+from adcrawl.frontier.scope import Scope
+from adcrawl.sites.plan import Job
+from adcrawl.sites.reading import read
+from adcrawl.sites.report import Report
+from adcrawl.sites.summary import Summary
+from adcrawl.store import Fetched, SiteStore
+from adcrawl.store.lines import Line, feed_lines, stamp
+
+
+class Keeper:
+    """Any method may raise one of STORE_ERRORS."""
+
+    def __init__(
+        self,
+        job: Job,
+        scope: Scope,
+        machine: Machine,
+        report: Report,
+        clock: Callable[[], datetime],
+    ) -> None:
+        self._job, self._machine, self._report, self._clock = job, machine, report, clock
+        self._store = SiteStore(job.path, scope.allows)
+        self._resources = ExitStack()
+        self._resources.callback(self._store.close)
+        self._contents: set[str] = set()
+        self._lost: dict[str, str | None] = {}
+        self._is_recalled = False
+
+    def lock(self) -> bool:
+        """One lock covers all of a site's files; the jobs of one run share it."""
+        lock = FileLock(self._job.path.with_name("lock"), timeout=0, is_singleton=True)
+        try:
+            self._resources.enter_context(lock)
+        except Timeout:
+            return False
+        return True
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def recall(self) -> Iterator[tuple[str, int]]:
+        """Tell the machine what earlier runs saw, once. Gives those pages' addresses and depths."""
+        if self._is_recalled:
+            return
+        self._is_recalled, judge = True, self._job.judge
+        self._store.reread(judge.edition, lambda url, html: read(url, html, judge).seen)
+        for url, depth, key, referral in self._store.live():
+            self._machine.refer(referral, [key])
+            yield url, depth
+        self._machine.replay(self._store.observations())
+
+    def is_copy(self, page: Summary) -> bool:
+        return self._store.has_copy(page.seen.key, page.content.body_digest)
+
+    def is_stand_in(self, page: Summary) -> bool:
+        """A stored page now shows what another does, as a notice of maintenance or removal would."""
+        content = page.content
+        is_repeat = content.content_digest in self._contents
+        self._contents.add(content.content_digest)
+        return is_repeat and self._store.title_of(page.seen.key) not in (None, content.title)
+
+    def keep(self, seen: Observation, page: Fetched) -> None:
+        """Store a page, held or labelled, and learn from it."""
+        machine, report = self._machine, self._report
+        was_held = machine.model is None
+        machine.observe(seen)
+        verdict = machine.label(seen)
+        self._store.put(page, seen, self._job.judge.edition, verdict)
+        report.fetched += 1
+        report.pages = max(report.pages, report.fetched)
+        report.details += bool(verdict and verdict.label == "detail")
+        if machine.learn() and was_held:
+            self._label()
+        report.state = machine.state
+
+    def lose(self, key: str, moved_to: str | None) -> None:
+        """An address no longer gives its page. What that means is decided when the site ends."""
+        if self._store.title_of(key) is not None:
+            self._lost[key] = moved_to
+
+    def conclude(self) -> None:
+        """Label every page with the last model."""
+        machine, store = self._machine, self._store
+        if self._report.fetched or store.needs_labels(self._job.judge.edition):
+            list(self.recall())
+            self._settle_losses()
+            machine.finish()
+            self._label()
+            self._report.state = machine.state
+            store.note(site=self._job.site, state=machine.state, clusters=machine.clusters)
+
+    def count(self) -> None:
+        tally, report = self._store.tally(), self._report
+        report.pages = tally.total()
+        report.details, report.srps = tally["detail", False], tally["srp", False]
+        report.noindex = sum(count for (_, noindex), count in tally.items() if noindex)
+        report.hidden_details = tally["detail", True]
+
+    def lines(self) -> Iterator[Line]:
+        job = self._job
+        bias = job.judge.brief.form_bias
+        return feed_lines(self._store, job.site, job.seed.ref, self._clock(), bias)
+
+    def _settle_losses(self) -> None:
+        """An outage can look like removal, so a loss of most pages takes a second run to confirm,
+        and none counts while the site shows no more than one page."""
+        store, report = self._store, self._report
+        moved = {key for key, target in self._lost.items() if target and store.merge(key, target)}
+        lost = self._lost.keys() - moved
+        is_sudden = len(lost) > max(store.tally().total() / 2, 2)
+        if report.fetched < 2:
+            removed = set()
+        else:
+            removed = store.missed_before(lost) if is_sudden else lost
+            store.mark_missed(lost)
+        report.unconfirmed = len(lost - removed)
+        store.remove(removed, stamp(self._clock()))
+        for key in removed | moved:
+            self._machine.forget(key)
+
+    def _label(self) -> None:
+        machine = self._machine
+        labels = (
+            (seen.key, verdict, machine.referrals.get(seen.key, Referral()))
+            for seen in self._store.observations()
+            if (verdict := machine.label(seen))
+        )
+        self._store.label(labels, machine.model)
+        self.count()
+
+
+def mark_reported(job: Job) -> None:
+    """The site's lines are safely in the feeds, so the next run's `change` is against them."""
+    with closing(SiteStore(job.path)) as store:
+        store.mark_reported()
