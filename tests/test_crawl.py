@@ -182,12 +182,16 @@ def test_a_terminal_shows_live_progress(adcrawl, site):
         (["seeds=file:///etc/passwd"], "not an http or https address"),
         (["seed=127.0.0.1:1"], "unknown argument -a seed"),
         (["vertical=cars"], "no seeds"),
+        (["seeds=127.0.0.1:1", "-sADC_MAX_PAGES=10k"], "ADC_MAX_PAGES is '10k'"),
+        (["seeds=127.0.0.1:1", "-sADC_MAXPAGES=10"], "unknown setting ADC_MAXPAGES"),
+        (["seeds=127.0.0.1:1", "-Ofeed.jsonl/x.jsonl"], "cannot write the feed"),
+        (["seeds=feed.jsonl"], "would overwrite the seeds"),
     ],
 )
 def test_a_bad_argument_is_one_line_and_keeps_the_last_feed(adcrawl, arguments, message):
     adcrawl.feed.write_text('{"kept": true}\n')
     run = adcrawl.run(
-        "crawl", "adc", "-O", adcrawl.feed, *(w for a in arguments for w in ("-a", a))
+        "crawl", "adc", "-O", adcrawl.feed, *(a if a[0] == "-" else f"-a{a}" for a in arguments)
     )
     assert (run.status, run.lines) == (2, [{"kept": True}])
     assert message in run.output

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from conftest import homes_of
@@ -51,6 +52,21 @@ def test_a_file_is_explained_to_a_person(adcrawl):
     assert "bedrooms" in run.output
     assert "[red]" in run.output
     assert "\x1b" not in run.output
+
+
+def test_the_trees_are_printed_with_the_path_that_a_page_took(adcrawl):
+    (adcrawl.folder / "home.html").write_text(detail(Home.numbered(1)) + "<form><input name=q>")
+    output = adcrawl.run("inspect", "home.html", "--vertical", "real_estate", "--trees").output
+    many, one, form = output.split("Tree: ")[1:]
+    assert (many[:12], one[:10], form[:11]) == ("many records", "one record", "search form")
+    assert re.search(r": Y \(\d+/\d+\)  <- ", one)
+    assert re.search(r": N \(\d+/\d+\)  <- ", form)
+
+
+def test_the_trees_can_decide(adcrawl):
+    pages = {"/home": detail(Home.numbered(1)), "/about": PAGES["/about"]}
+    run = inspect(adcrawl, json_lines(adcrawl, pages), "-s", "ADC_DECIDER=trees")
+    assert [line["relevant"] for line in run.lines] == [True, False]
 
 
 def test_a_folder(adcrawl):

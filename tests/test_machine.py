@@ -5,6 +5,8 @@ from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import MAX_SAMPLE, Machine, State
 from adcrawl.page.template import distinct, hashed
 
+FAMILIAR = {"cars", "jobs"}
+
 
 def page(kind, number, detail, topic=1.0, vertical="cars"):
     tokens = distinct(hashed(["frame", vertical, *(f"{kind}{n}" for n in range(12))]))
@@ -20,7 +22,7 @@ def feed(machine, pages, score=0.0):
 
 
 def test_pages_are_held_until_there_are_five_of_each_kind():
-    machine = Machine("cars")
+    machine = Machine("cars", FAMILIAR)
     feed(machine, [page("post", n, 0.02) for n in range(5)])
     assert machine.state is State.EXPLORING
     feed(machine, [page("car", n, 0.9) for n in range(4)], score=0.9)
@@ -28,7 +30,7 @@ def test_pages_are_held_until_there_are_five_of_each_kind():
     assert machine.label(page("car", 0, 0.9)) is None
     feed(machine, [page("car", 4, 0.9)], score=0.9)
     assert machine.state is State.TRAINED
-    assert machine.label(page("car", 99, 0.01))[::2] == ("detail", "site_model")
+    assert machine.label(page("car", 99, 0.01))[:3:2] == ("detail", "site_model")
     assert machine.label(page("post", 99, 0.99)).label == "other"
     assert {name: verdict.accepted for name, verdict in machine.clusters.items()} == {
         "/car/*": True,
@@ -37,7 +39,7 @@ def test_pages_are_held_until_there_are_five_of_each_kind():
 
 
 def test_one_misleading_page_does_not_make_a_catalogue():
-    machine = Machine("cars")
+    machine = Machine("cars", FAMILIAR)
     posts = [page("post", n, 0.9 if n == 3 else 0.03) for n in range(12)]
     feed(machine, posts)
     machine.finish()
@@ -46,7 +48,7 @@ def test_one_misleading_page_does_not_make_a_catalogue():
 
 
 def test_one_template_for_two_verticals():
-    machine = Machine("cars")
+    machine = Machine("cars", FAMILIAR)
     cars = [page("advert", n, 0.95) for n in range(10)]
     homes = [page("advert", n, 0.6, topic=0.01, vertical="real_estate") for n in range(10, 30)]
     feed(machine, [page("post", n, 0.02) for n in range(5)])
@@ -56,7 +58,7 @@ def test_one_template_for_two_verticals():
 
 
 def test_auto_takes_the_main_catalogue():
-    machine = Machine("auto")
+    machine = Machine("auto", FAMILIAR)
     cars = [page("car", n, 0.95) for n in range(30)]
     jobs = [page("job", n, 0.95, vertical="jobs") for n in range(6)]
     feed(machine, jobs + cars, score=0.9)
@@ -66,7 +68,7 @@ def test_auto_takes_the_main_catalogue():
 
 
 def test_a_catalogue_behind_a_great_many_other_pages():
-    machine = Machine("cars")
+    machine = Machine("cars", FAMILIAR)
     feed(machine, [page("post", n, 0.02) for n in range(MAX_SAMPLE + 50)])
     feed(machine, [page("car", n, 0.9) for n in range(8)], score=0.9)
     machine.finish()

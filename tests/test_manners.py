@@ -207,3 +207,25 @@ def test_exclude(adcrawl, site):
     )
     assert {"/branches/east", "/for-sale?page=2"} <= set(served.paths)
     assert not {"/advice", "/branches/north", "/for-sale?page=3"} & set(served.paths)
+
+
+def test_a_link_marked_nofollow_is_left_alone_unless_it_is_an_item(adcrawl, site):
+    pages = agency(8)
+    basket = '<a rel="nofollow" href="?add-to-cart=1">Add</a>'
+    pages["/for-sale"] = pages["/for-sale"].replace('href="/homes', 'rel=nofollow href="/homes')
+    pages["/for-sale"] += basket
+    served = site(pages)
+    assert adcrawl.crawl(served.origin).paths("detail") == homes_of(pages)
+    assert not [path for path in served.paths if "cart" in path]
+
+
+def test_a_section_that_is_gone_does_not_take_the_home_pages_items(adcrawl, site):
+    run = adcrawl.crawl(site(agency(8) | {"/agent/7": redirect("/")}).origin + "/agent/7")
+    assert (run.status, run.lines) == (1, [])
+    assert "redirects out of its section" in run.output
+
+
+def test_a_refresh_to_the_index_file(adcrawl, site):
+    pages = {"/": '<meta http-equiv=refresh content="0;url=index.html">', "/a": "a"}
+    run = adcrawl.crawl(site(pages | {"/index.html": links("/a")}).origin)
+    assert run.paths() == {"/index.html", "/a"}

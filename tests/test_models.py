@@ -4,7 +4,9 @@ import lzma
 import numpy as np
 
 from adcrawl.classify.blend import fit_blend
-from adcrawl.classify.general import GeneralModels, Judge
+from adcrawl.classify.general import GeneralModels
+from adcrawl.classify.judge import Judge
+from adcrawl.classify.measures import Measures
 from adcrawl.demo.agency import Home, agency, detail
 from adcrawl.page import read_page
 from adcrawl.verticals import load_catalogue
@@ -32,8 +34,10 @@ def test_retrain(adcrawl):
     (adcrawl.folder / "corpus" / "sites" / "demo.jsonl.xz").write_bytes(
         lzma.compress(text.encode())
     )
-    run = adcrawl.run("retrain", "corpus", "-O", "new.joblib")
+    run = adcrawl.run("retrain", "corpus", "-O", ".")
     assert run.status == 0, run.output
-    judge = Judge(GeneralModels.load(adcrawl.folder / "new.joblib"), *load_catalogue("real_estate"))
+    judge = Judge(
+        GeneralModels.load(adcrawl.folder / "general.joblib"), *load_catalogue("real_estate")
+    )
     page = read_page("https://example.com/homes/a-new-one-here", detail(Home.numbered(77)))
-    assert judge(page).opinion.detail > 0.5
+    assert judge.in_general(Measures(page, judge.catalogue)).opinion.detail > 0.5

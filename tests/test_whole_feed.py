@@ -3,13 +3,15 @@
 import signal
 import sqlite3
 from contextlib import closing
+from unittest.mock import ANY
 
 import pytest
 from conftest import homes_of, wait_until
 
-from adcrawl.demo.agency import agency
+from adcrawl.demo.agency import Home, agency, slug_path
 from adcrawl.demo.server import Reply
 
+NOTICE = "<title>Back soon</title>We are working on the site."
 FIRST = "/homes/1-mill-lane-brackenford"
 
 
@@ -129,3 +131,51 @@ def test_two_runs_do_not_crawl_one_site_at_once(adcrawl, site):
     adcrawl.wait(first)
     assert "another run is crawling it" in second.output
     assert served.paths.count("/") == 1
+
+
+@pytest.mark.parametrize("notice", [Reply("", 302, {"Location": "/notice"}), NOTICE])
+def test_a_maintenance_notice_removes_and_overwrites_no_item(adcrawl, site, notice):
+    served = site(agency(12))
+    first = adcrawl.crawl(served.origin)
+    served.pages = dict.fromkeys(first.paths(), notice) | {"/notice": NOTICE}
+    for _ in range(2):
+        run = adcrawl.crawl(served.origin)
+        assert run.status == 1
+        assert run.paths("detail") == first.paths("detail")
+        assert run.line(FIRST) == first.line(FIRST) | {"change": "same", "confidence": ANY}
+
+
+def test_losing_most_pages_takes_a_second_run_to_confirm(adcrawl, site):
+    served = site(agency(40))
+    adcrawl.crawl(served.origin)
+    served.pages = agency(6)
+    second = adcrawl.crawl(served.origin)
+    assert (len(second.paths("detail")), second.paths("gone")) == (40, set())
+    assert "missing pages kept for now" in second.output
+    assert len(adcrawl.crawl(served.origin).paths("gone")) == 34
+
+
+def test_items_keep_their_ids_when_the_whole_site_moves(adcrawl, site):
+    served = site(agency(12))
+    first = adcrawl.crawl(served.origin)
+    served.pages = agency(12, lambda home: f"/p/{home.number}")
+    for home in map(Home.numbered, range(1, 13)):
+        served.pages[slug_path(home)] = Reply("", 301, {"Location": f"/p/{home.number}"})
+    second = adcrawl.crawl(served.origin)
+    assert {line["id"] for line in second.lines} == {line["id"] for line in first.lines}
+    assert second.paths("detail") == {f"/p/{n}" for n in range(1, 13)}
+
+
+def test_pages_excluded_later_leave_the_feed(adcrawl, site):
+    served = site(agency(6))
+    adcrawl.crawl(served.origin)
+    run = adcrawl.crawl(adcrawl.seed_file(f"url,exclude\n{served.origin},/advice\n"))
+    assert not [path for path in run.paths() if path.startswith("/advice")]
+
+
+def test_lines_that_reached_no_feed_are_still_new(adcrawl, site):
+    served = site(agency(6))
+    seeds = f"seeds={served.origin}"
+    failed = adcrawl.run("crawl", "adc", "-a", seeds, "-O", "/dev/full:jsonl", "-sDOWNLOAD_DELAY=0")
+    assert failed.status == 1
+    assert {line["change"] for line in adcrawl.crawl(served.origin).lines} == {"new"}

@@ -21,6 +21,7 @@ from adcrawl.page.urls import address
 from adcrawl.verticals.heuristics import Floats
 
 _DIGIT = re.compile(r"\d")
+_FACET = re.compile(r"\(\d[\d,. ]*\) $")
 _DATED = re.compile(r"/20[0-3]\d[/-][01]\d")
 FULL_PAGE = 25
 """More cards than this say no more: the longest groups are indexes of places or makes."""
@@ -148,7 +149,7 @@ def kind_features(measures: Measures, table: Floats, ontology: int, scores: Floa
             table[:, [*parts, FACTS, CARDS], ontology].ravel(),
             table[:, parts, catalogue.editorial].ravel(),
             table[:2, parts, catalogue.any_item].ravel(),
-            table[[1, 5]][:, [OWN, WHOLE], catalogue.results].ravel(),
+            table[[1, 5]][:, [OWN, LEAD, WHOLE], catalogue.results].ravel(),
             _named(measures, ontology)[[NAME, FOLDERS, SECTION]].ravel(),
             np.log1p(np.minimum(declared, 8)),
             declared > 0,
@@ -214,6 +215,9 @@ def _layout(measures: Measures) -> list[float]:
         pictured > LIST_LENGTH,
         int(measures.priced.sum()),
         len(page.links),
+        page.repeated_text / own,
+        page.repeated_text // 200,
+        sum(map(bool, map(_FACET.search, short))) // 3,
         len(page.text),
     ]
 

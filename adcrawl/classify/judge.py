@@ -24,6 +24,7 @@ from adcrawl.verticals.heuristics import Floats
 
 NO_FIT = 0.03
 """A topic score below this is no evidence, even where no rival has more."""
+FAMILIAR_SITES = 5
 DECIDERS = ("blend", "trees")
 FORM_BIASES = ("precision", "recall")
 
@@ -89,6 +90,11 @@ class Judge:
             self.models.kind.leaves.tobytes() + repr((self.trained, self.brief.decider)).encode()
         )
         return f"{__version__}-{zlib.crc32(models):x}-{self.catalogue.checksum:x}"
+
+    @property
+    def familiar(self) -> set[str]:
+        """The verticals whose items the models have seen on enough sites to be trusted with."""
+        return {name for name, trained in self.trained.items() if trained.sites >= FAMILIAR_SITES}
 
     def tree(self, name: str, ontology: int) -> Tree:
         """The vertical's own, or else the one that holds for any."""

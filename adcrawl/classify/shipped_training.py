@@ -42,7 +42,9 @@ def retrain(examples: Sequence[Example], folder: Path) -> Iterator[str]:
         gain = held_out.gain if held_out else 0
         train_vertical(pupils, tune=gain >= WORTHWHILE_GAIN).save(folder / f"{vertical}.json")
         yield f"{vertical}.json" + (f" (a tuning gains {gain:.3f} F1)" if held_out else "")
-    Trained({name: fit_tree(cases) for name, cases in pooled.items()}).save(folder / f"{AUTO}.json")
+    Trained(0, {name: fit_tree(cases) for name, cases in pooled.items()}).save(
+        folder / f"{AUTO}.json"
+    )
     yield f"{AUTO}.json"
 
 

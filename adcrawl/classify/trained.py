@@ -1,7 +1,7 @@
 """A vertical's trained model: one JSON file, named after it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -15,20 +15,15 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Trained:
+    sites: int
+    """How many sites the detail pages that it was trained on came from."""
     trees: dict[str, Tree]
     """Those of the three that there were enough examples for."""
     tuning: Tuning | None = None
 
     def save(self, path: Path) -> None:
-        trust, weights = (self.tuning.trust, self.tuning.weights) if self.tuning else (1, {})
-        lines = [
-            f"  {json.dumps(name, ensure_ascii=False)}: {row}" for name, row in weights.items()
-        ]
-        head = json.dumps(
-            {"format": FORMAT_VERSION, "trees": self.trees, "trust": trust}, indent=1
-        )[:-2]
-        body = ",\n".join(lines)
-        path.write_text(f'{head},\n "weights": {{\n{body}\n }}\n}}\n', "utf-8")
+        data = {"format": FORMAT_VERSION, **asdict(self)}
+        path.write_text(json.dumps(data, ensure_ascii=False) + "\n", "utf-8")
 
     @classmethod
     def load(cls, path: Traversable) -> "Trained":
@@ -36,9 +31,7 @@ class Trained:
             data = json.loads(path.read_bytes())
             if data["format"] > FORMAT_VERSION:
                 raise InputError(f"{path} was written by a newer release of adcrawl")
-            return cls(
-                data["trees"], Tuning(data["trust"], data["weights"]) if data["weights"] else None
-            )
+            return cls(data["sites"], data["trees"], data["tuning"] and Tuning(**data["tuning"]))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is not a model that `scrapy train` wrote: {error}") from None
 

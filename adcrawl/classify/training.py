@@ -68,7 +68,7 @@ def prepare(examples: Sequence[Example], catalogue: Catalogue) -> list[Lesson]:
 
 
 def _bare(example: Example, chance: random.Random) -> Example:
-    """The start of its text in a template that says nothing, so that short is not taken for item."""
+    """The start of its text in a blank template, so that no page is an item for being short."""
     page, left, pieces = example.page, chance.randint(300, 2000), []
     for start, stop in page.own_pieces:
         if start >= page.heading[1] and left > 0:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,11 @@ def train_vertical(pupils: Sequence[Pupil], *, tune: bool = True) -> Trained:
         sites = Counter(answer for answer, _ in {(case.is_relevant, site) for site, case in cases})
         if sites[True] >= TREE_SITES and sites[False]:
             trees[name] = fit_tree([case for _, case in cases])
-    return Trained(trees, _tune(pupils) if tune else None)
+    return Trained(
+        len({p.text.site for p in pupils if p.text.kind == DETAIL}),
+        trees,
+        _tune(pupils) if tune else None,
+    )
 
 
 def tree_cases(pupils: Sequence[Pupil], tree: str) -> Iterator[tuple[str, Case]]:
@@ -101,10 +106,8 @@ def hold_out(pupils: Sequence[Pupil]) -> HeldOut | None:
     before = np.array([pupil.sight.prior for pupil in pupils])
     after = before.copy()
     for fold in set(folds.tolist()):
-        tuning = _tune([pupils[n] for n in np.flatnonzero(folds != fold)])
-        after[folds == fold] = [
-            tuning.correct(pupils[n].sight) for n in np.flatnonzero(folds == fold)
-        ]
+        tuning = _tune(list(compress(pupils, folds != fold)))
+        after[folds == fold] = [tuning.correct(p.sight) for p in compress(pupils, folds == fold)]
     weights = _weights(pupils)
     scores, gains, shares = {}, [], []
     for kind in sorted({DETAIL, SRP}.intersection(kinds.tolist()), reverse=True):

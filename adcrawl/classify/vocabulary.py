@@ -26,7 +26,7 @@ _SNOWBALL = {
 
 
 class Words(NamedTuple):
-    """Flattened, with two spaces between words, so that a match of one leaves a space for the next."""
+    """Flattened, with two spaces between words, so that each can match with its own two."""
 
     lead: str
     """The title, the address and the start of the page's own text."""

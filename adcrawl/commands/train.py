@@ -50,7 +50,7 @@ class Command(ScrapyCommand):
             nargs="?",
             const="",
             metavar="VERTICAL",
-            help="learn from the sites in ADC_STORE that were crawled for this vertical, or another",
+            help="learn from the sites in ADC_STORE that were crawled for it, or for VERTICAL",
         )
         parser.add_argument("-O", dest="folder", type=Path, help="where to store the model")
 

@@ -28,6 +28,8 @@ BEST_WEIGHT = 0.45
 """Against it, for the site's likeliest template: beside real listings, a look-alike is none."""
 LIKE_BEST_WEIGHT = 0.45
 """For its likeness to that one, as a template for lets has to that for sales."""
+LIST_WEIGHT = 8
+"""Against a page that looks far more like a list than others of its template do."""
 SURE = 1.5
 DISAGREEMENT = 3.5
 BIAS = -0.95
@@ -104,7 +106,8 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
         voters = kinship * np.where(_same(verticals), 1, 2 * np.minimum(topics, 0.1)[:, None])
         on_topic = voters @ topics / voters.sum(axis=1)
     penalty = 3 * np.log(np.clip(on_topic / OFF_TOPIC, 1e-3, 1))
-    odds += penalty
+    srp = np.array([opinion.srp for opinion in opinions])
+    odds += penalty - LIST_WEIGHT * np.maximum(srp - pool @ srp - 0.3, 0)
     best = np.argsort(odds)[-3:]
     odds += LIKE_BEST_WEIGHT * likeness[:, best].mean(axis=1)
     odds -= BEST_WEIGHT * max((detail + penalty)[best].mean(), -1)

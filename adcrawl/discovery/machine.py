@@ -1,7 +1,7 @@
 """The ADC state machine of one site (thesis, 3.2). It does no I/O: events in, decisions out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import StrEnum
 from statistics import median
 from typing import NamedTuple
@@ -32,10 +32,16 @@ class Step(NamedTuple):
     negatives: int
     bar: float
     cards: float = -np.inf
+    """And linked from cards that look at least so much like items'."""
 
 
-STEPS = (Step(5, 5, 0.2), Step(3, 3, 0.2), Step(2, 1, 0.1), Step(5, 1, -0.3, cards=-1))
+STEPS = (Step(5, 5, 0.2), Step(3, 3, 0.2), Step(2, 1, 0.2), Step(5, 1, -0.1, cards=-1))
 """The thesis' five and five; the lower steps are taken when the site has no more to show."""
+UNFAMILIAR_STEP, UNFAMILIAR_NAMED_STEP = Step(5, 1, -1.2, cards=-2.5), Step(5, 1, -1.3, cards=-4.3)
+"""One more for a vertical that the models have seen little of, and so underrate: lower still if
+the user has said that the site lists it."""
+SPREAD = 0.7
+"""Pages within this much of a site's best are of its catalogue too, even if below the bar."""
 DOUBT = 1.0
 """A page with few like it is no example of either kind unless this far below the bar."""
 LINKED_PAGE_WEIGHT = 3
@@ -65,7 +71,8 @@ class ClusterVerdict(NamedTuple):
 
 
 class Machine:
-    def __init__(self, vertical: str) -> None:
+    def __init__(self, vertical: str, familiar: Container[str | None]) -> None:
+        self._familiar = familiar
         self.state = State.EXPLORING
         self.model: SiteModel | None = None
         self.clusters: dict[str, ClusterVerdict] = {}
@@ -113,11 +120,11 @@ class Machine:
         """Train, or train again, if enough has turned up. Returns whether the model is new."""
         if self._news < max(STEPS[0].positives, len(self._sample) // 4):
             return False
-        return self._review(STEPS[:1])
+        return self._review(is_last=False)
 
     def finish(self) -> None:
         """No more pages will come, so make the best of those seen."""
-        if (self._is_stale or not self.model) and not (self._sample and self._review(STEPS)):
+        if (self._is_stale or not self.model) and not (self._sample and self._review(is_last=True)):
             self.state, self.model = State.FALLBACK, None
 
     def label(self, page: Observation) -> Verdict | None:
@@ -131,7 +138,7 @@ class Machine:
         else:
             return lone_verdict(page.opinion, self.vertical or AUTO)
         srp = _srp(page.opinion)
-        # The linked-page check (Xu and Embley, 6.2): a list is of items if the pages that it links to are.
+        # The linked-page check (Xu and Embley, 6.2): a list is of items if it links to some.
         cluster = self.clusters.get(page.lists)
         if cluster and cluster.accepted:
             verdict = _verdict(detail, srp ** (1 / LINKED_PAGE_WEIGHT), source, self.vertical)
@@ -163,7 +170,12 @@ class Machine:
         del self._sample[next(k for k, p in self._sample.items() if p.pattern == commonest)]
         return True
 
-    def _review(self, steps: tuple[Step, ...]) -> bool:
+    def _steps(self) -> tuple[Step, ...]:
+        if self.vertical in self._familiar:
+            return STEPS
+        return *STEPS, UNFAMILIAR_STEP if self._auto else UNFAMILIAR_NAMED_STEP
+
+    def _review(self, *, is_last: bool) -> bool:
         pages = list(self._sample.values())
         referrals = [self._referral(page.key) for page in pages]
         evidence = weigh(pages, referrals, auto=self._auto)
@@ -171,9 +183,13 @@ class Machine:
         self._odds = dict(zip(self._sample, evidence.odds.tolist(), strict=True))
         if self._auto:
             self.vertical = evidence.vertical
-        for step in steps:
-            cut = cut_near(evidence.odds, step.bar)
-            is_positive = (evidence.odds >= cut) & (evidence.cards >= step.cards)
+        for step in self._steps() if is_last else STEPS[:1]:
+            eligible = evidence.cards >= step.cards
+            best = np.sort(evidence.odds[eligible])[-step.positives :]
+            if len(best) < step.positives or best[0] < step.bar:
+                continue
+            cut = cut_near(evidence.odds, min(STEPS[0].bar, best[0] - SPREAD))
+            is_positive = (evidence.odds >= cut) & eligible
             positives = [pages[n].tokens for n in np.flatnonzero(is_positive)]
             is_negative = evidence.odds < cut - DOUBT * (1 - evidence.support)
             negatives = [pages[n].tokens for n in np.flatnonzero(is_negative)]

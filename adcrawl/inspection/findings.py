@@ -66,7 +66,9 @@ class Finding:
 
 def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) -> list[Finding]:
     findings: list[Finding] = []
-    machines: defaultdict[str, Machine] = defaultdict(lambda: Machine(judge.vertical))
+    machines: defaultdict[str, Machine] = defaultdict(
+        lambda: Machine(judge.vertical, judge.familiar)
+    )
     by_site = defaultdict(list)
     for saved in pages:
         reading = read(resolve(saved.url, "") or LOCAL + "page", saved.html, judge)

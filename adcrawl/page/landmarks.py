@@ -1,6 +1,7 @@
 """The parts of a page that frame its content: menus and dialogs around it, the heading over it."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser
@@ -10,6 +11,7 @@ from adcrawl.page.outline import Outline
 _FURNITURE = re.compile(r"(?:^|\s)(?:[a-z]+[-_])?(?:footer|navbar|menu|modal|popup)(?:\s|$)|cookie")
 MENU_LINKS = 5
 """A header or footer with this many links is the site's, not a card's."""
+MAX_BOX, BOX_NODES = 800, 12
 MAX_TRAIL = 300
 MAX_SHARE = 0.6
 """A class name does not make furniture of a box that holds more of the page's text."""
@@ -67,3 +69,23 @@ def find_heading(outline: Outline, title: str, in_menu: bytearray) -> int | None
 
     best = max(outline.all("h1")[:5] + outline.all("h2", "h3")[:8], key=likeness, default=None)
     return best if best and likeness(best) >= 1 else None
+
+
+def repeated_text(outline: Outline, own: bytearray) -> int:
+    """How much own text is in the longest run of like boxes: cards that scripts will link."""
+    runs = defaultdict(list)
+    offsets, end = outline.offsets, outline.end
+    for tag in ("div", "li", "article"):
+        for node in outline.by_tag.get(tag, ()):
+            if own[node] and 20 < (length := offsets[end[node]] - offsets[node]) < MAX_BOX:
+                runs[outline.parents[node], outline.classes[node]].append(
+                    (length, end[node] - node)
+                )
+    return max(
+        (
+            sum(length for length, nodes in run if nodes >= BOX_NODES)
+            for run in runs.values()
+            if len(run) >= MENU_LINKS
+        ),
+        default=0,
+    )

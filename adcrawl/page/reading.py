@@ -8,7 +8,13 @@ from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, LinkGroup, group_links
 from adcrawl.page.forms import Form, read_forms
-from adcrawl.page.landmarks import cut_dropdowns, find_heading, find_menus, find_trail
+from adcrawl.page.landmarks import (
+    cut_dropdowns,
+    find_heading,
+    find_menus,
+    find_trail,
+    repeated_text,
+)
 from adcrawl.page.markup import Markup, read_markup
 from adcrawl.page.outline import Outline, Span
 from adcrawl.page.pager import Pager, find_pager
@@ -32,6 +38,7 @@ class Page:
     own_pieces: tuple[Span, ...]
     """The same, cut at every tag."""
     own_tags: Counter[str]
+    repeated_text: int
     heading: Span
     section: str
     """The words for where the page is on its site: its breadcrumbs and its body's classes."""
@@ -85,6 +92,7 @@ def read_page(url: str, html: str | bytes) -> Page:
         own=_spans(outline, own),
         own_pieces=tuple((offsets[n], offsets[n + 1]) for n in outline.texts if own[n]),
         own_tags=Counter(compress(outline.tags, own)),
+        repeated_text=repeated_text(outline, own),
         heading=outline.span(heading) if heading else (0, 0),
         section=_section(outline, heading),
         template=template_of(outline),

@@ -63,7 +63,7 @@ class Keeper:
         return self._store.has_copy(page.seen.key, page.content.body_digest)
 
     def is_stand_in(self, page: Summary) -> bool:
-        """A stored page now shows what another does, as a notice of maintenance or removal would."""
+        """A stored page now shows what another does, such as a notice of maintenance."""
         content = page.content
         is_repeat = content.content_digest in self._contents
         self._contents.add(content.content_digest)

@@ -35,7 +35,7 @@ class Site:
         self, job: Job, *, budget: int, window: int, clock: Callable[[], datetime]
     ) -> None:
         self.job, self._clock = job, clock
-        self.machine = Machine(job.judge.vertical)
+        self.machine = Machine(job.judge.vertical, job.judge.familiar)
         self.explorer = Explorer(job, self.machine, budget, window)
         self.report = Report(job.name, self.machine.state)
         self.is_whole = False

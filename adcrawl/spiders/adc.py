@@ -102,7 +102,7 @@ class AdcSpider(Spider):
         site, link = (failure.request.cb_kwargs[name] for name in ("site", "link"))  # type: ignore[attr-defined]
         error = failure.value
         if isinstance(error, Refused):
-            visit = site.missed(link, error.miss, str(error), moved=error.miss is Miss.DUPLICATE)
+            visit = site.missed(link, error.miss, str(error))
         else:
             visit = site.missed(link, Miss.ERROR, explain(error or Exception()))
         return self._after(site, visit)

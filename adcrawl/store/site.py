@@ -120,7 +120,7 @@ class SiteStore:
         return next((row["title"] for row in self._db.execute(query, (key,))), None)
 
     def merge(self, old: str, new: str) -> bool:
-        """`old` redirects to `new`. If the title stays it is the same page, and hands on its past."""
+        """`old` redirects to `new`. With the same title it is one page, and hands on its past."""
         if self.title_of(old) != self.title_of(new):
             return False
         self._db.execute(
