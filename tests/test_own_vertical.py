@@ -89,9 +89,7 @@ def test_training_from_a_crawl(adcrawl, site):
 
 
 def test_training_from_folders_makes_up_for_a_poor_ontology(adcrawl):
-    (adcrawl.folder / "poor.toml").write_text(
-        '[objects.x]\nparticipation="0:1:1"\nvalues="saffron"'
-    )
+    (adcrawl.folder / "poor.toml").write_text('[objects.x]\nparticipation="0:1:1"\nvalues="yuzu"')
     for style in "abcde":
         for path, html in cookery_site(style).items():
             kind = "new" if style == "e" else "yes" if path.startswith("/recipes/") else "no"

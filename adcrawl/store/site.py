@@ -222,11 +222,11 @@ class SiteStore:
         )
 
     def examples(self, label: str, most: int) -> Iterator[tuple[str, bytes]]:
-        """The address and HTML of some pages that the site's own model is sure of."""
+        """Address and HTML of some surely labelled pages: items only by the site's own model."""
         rows = self._db.execute(
             "SELECT url, html FROM pages JOIN contents USING (number) WHERE label = ?"
-            " AND labelled_by = 'site_model' AND confidence > 0.8 AND gone_at IS NULL"
-            " ORDER BY id LIMIT ?",
+            " AND (labelled_by = 'site_model' OR label = 'other') AND confidence > 0.8"
+            " AND gone_at IS NULL ORDER BY id LIMIT ?",
             (label, most),
         )
         return ((url, zstandard.decompress(html)) for url, html in rows)
