@@ -1,5 +1,7 @@
 """The state machine, on made-up observations."""
 
+import json
+
 from adcrawl.classify.general import Opinion
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import MAX_SAMPLE, Machine, State
@@ -9,7 +11,7 @@ FAMILIAR = {"cars", "jobs"}
 
 
 def page(kind, number, detail, topic=1.0, vertical="cars"):
-    tokens = distinct(hashed(["frame", vertical, *(f"{kind}{n}" for n in range(12))]))
+    tokens = distinct(hashed(["frame", str(vertical), *(f"{kind}{n}" for n in range(12))]))
     return Observation(
         f"{kind}/{number}", f"/{kind}/*", tokens, Opinion(detail, 0, topic, vertical)
     )
@@ -73,3 +75,16 @@ def test_a_catalogue_behind_a_great_many_other_pages():
     feed(machine, [page("car", n, 0.9) for n in range(8)], score=0.9)
     machine.finish()
     assert machine.label(page("car", 0, 0.9)).label == "detail"
+
+
+def test_an_unfamiliar_vertical_gets_a_lower_bar_but_not_anothers_items():
+    def labels(items):
+        machine = Machine("boats", FAMILIAR)
+        feed(machine, [page("post", n, 0.01, vertical=None) for n in range(6)])
+        feed(machine, items, score=0.1)
+        machine.finish()
+        assert json.dumps(machine.clusters)
+        return {machine.label(one).label for one in items}
+
+    assert labels([page("boat", n, 0.12, vertical="boats") for n in range(12)]) == {"detail"}
+    assert labels([page("car", n, 0.12, topic=0.35) for n in range(12)]) == {"other"}

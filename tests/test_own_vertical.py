@@ -74,7 +74,9 @@ def test_an_edited_ontology_relabels_the_saved_pages(adcrawl, site):
     assert adcrawl.crawl(served.origin, ontology).paths("detail") == set()
     copy_ontology(adcrawl)
     served.pages = {"/robots.txt": Reply("", 503)}
-    assert adcrawl.crawl(served.origin, ontology).paths("detail") == recipes_of(pages)
+    run = adcrawl.crawl(served.origin, ontology)
+    assert run.paths("detail") == recipes_of(pages)
+    assert {line["change"] for line in run.lines if line["label"] == "detail"} == {"changed"}
 
 
 def test_training_from_a_crawl(adcrawl, site):

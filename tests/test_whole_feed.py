@@ -8,7 +8,7 @@ from unittest.mock import ANY
 import pytest
 from conftest import homes_of, wait_until
 
-from adcrawl.demo.agency import Home, agency, slug_path
+from adcrawl.demo.agency import Home, agency, layout, slug_path
 from adcrawl.demo.server import Reply
 
 NOTICE = "<title>Back soon</title>We are working on the site."
@@ -133,7 +133,9 @@ def test_two_runs_do_not_crawl_one_site_at_once(adcrawl, site):
     assert served.paths.count("/") == 1
 
 
-@pytest.mark.parametrize("notice", [Reply("", 302, {"Location": "/notice"}), NOTICE])
+@pytest.mark.parametrize(
+    "notice", [Reply("", 302, {"Location": "/notice"}), NOTICE, lambda hit: f"{NOTICE} {hit.time}"]
+)
 def test_a_maintenance_notice_removes_and_overwrites_no_item(adcrawl, site, notice):
     served = site(agency(12))
     first = adcrawl.crawl(served.origin)
@@ -179,3 +181,20 @@ def test_lines_that_reached_no_feed_are_still_new(adcrawl, site):
     failed = adcrawl.run("crawl", "adc", "-a", seeds, "-O", "/dev/full:jsonl", "-sDOWNLOAD_DELAY=0")
     assert failed.status == 1
     assert {line["change"] for line in adcrawl.crawl(served.origin).lines} == {"new"}
+
+
+@pytest.mark.parametrize(
+    "sold", [layout("No longer available", ""), Reply("", 302, {"Location": "/"})]
+)
+def test_a_sold_item_is_gone_and_stays_gone(adcrawl, site, sold):
+    pages = agency(12)
+    served = site(pages)
+    first = adcrawl.crawl(served.origin)
+    removed = {slug_path(Home.numbered(n)) for n in (1, 2, 3)}
+    served.pages = pages | dict.fromkeys(removed, sold)
+    for _ in range(2):
+        run = adcrawl.crawl(served.origin)
+        assert (run.paths("gone"), len(run.paths("detail"))) == (removed, 9)
+        assert run.line(FIRST)["record"] == first.line(FIRST)["record"]
+    served.pages = pages
+    assert adcrawl.crawl(served.origin).paths("detail") == homes_of(pages)

@@ -110,7 +110,7 @@ class Judge:
                 probability(self.tree(name, ontology), judgement.heuristics(name))
                 for name in (ONE, MANY)
             )
-            opinion = opinion._replace(detail=detail, srp=srp * (1 - detail), topic=1.0)
+            opinion = opinion._replace(detail=detail, srp=srp * (1 - detail))
         elif trained and trained.tuning:
             _, srp, detail = trained.tuning.correct(judgement.sight).tolist()
             opinion = opinion._replace(
@@ -124,6 +124,8 @@ class Judge:
         return judgement._replace(opinion=opinion, searches=searches)
 
     def _searches_vertical(self, judgement: Judgement, form: Form) -> bool:
+        if form.is_bare:
+            return False
         tree = self.tree(FORM, judgement.ontology)
         return probability(tree, judgement.heuristics(FORM, form)) > 0.5
 

@@ -20,8 +20,6 @@ OTHER, SRP, DETAIL = range(len(KINDS))
 FOLDS = 5
 TREE_SITES = 3
 """A tree from fewer sites than this would describe those sites, not the vertical."""
-LABELLED_FORM = 40
-"""A search form with less text is a bare box, which searches nothing in particular."""
 
 
 class Pupil(NamedTuple):
@@ -41,7 +39,7 @@ class Pupil(NamedTuple):
             sight,
             {name: judgement.heuristics(name) for name in (MANY, ONE)},
             [
-                (judgement.heuristics(FORM, form), form.span[1] - form.span[0] >= LABELLED_FORM)
+                (judgement.heuristics(FORM, form), not form.is_bare)
                 for form in page.forms
                 if form.type == "search"
             ],

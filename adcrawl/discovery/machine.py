@@ -1,7 +1,7 @@
 """The ADC state machine of one site (thesis, 3.2). It does no I/O: events in, decisions out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 from enum import StrEnum
 from statistics import median
 from typing import NamedTuple
@@ -71,7 +71,7 @@ class ClusterVerdict(NamedTuple):
 
 
 class Machine:
-    def __init__(self, vertical: str, familiar: Container[str | None]) -> None:
+    def __init__(self, vertical: str, familiar: Set[str]) -> None:
         self._familiar = familiar
         self.state = State.EXPLORING
         self.model: SiteModel | None = None
@@ -170,6 +170,9 @@ class Machine:
         del self._sample[next(k for k, p in self._sample.items() if p.pattern == commonest)]
         return True
 
+    def _could_be_ours(self, opinion: Opinion) -> bool:
+        return opinion.topic > 0.6 or opinion.vertical not in self._familiar - {self.vertical}
+
     def _steps(self) -> tuple[Step, ...]:
         if self.vertical in self._familiar:
             return STEPS
@@ -185,10 +188,12 @@ class Machine:
             self.vertical = evidence.vertical
         for step in self._steps() if is_last else STEPS[:1]:
             eligible = evidence.cards >= step.cards
+            if step.bar < 0:  # a low bar is no reason to take another vertical's items
+                eligible &= [self._could_be_ours(page.opinion) for page in pages]
             best = np.sort(evidence.odds[eligible])[-step.positives :]
             if len(best) < step.positives or best[0] < step.bar:
                 continue
-            cut = cut_near(evidence.odds, min(STEPS[0].bar, best[0] - SPREAD))
+            cut = cut_near(evidence.odds, min(STEPS[0].bar, float(best[0]) - SPREAD))
             is_positive = (evidence.odds >= cut) & eligible
             positives = [pages[n].tokens for n in np.flatnonzero(is_positive)]
             is_negative = evidence.odds < cut - DOUBT * (1 - evidence.support)

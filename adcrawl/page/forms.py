@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -23,6 +24,11 @@ class Form:
     html: str
     """Kept only for a form that is safe to send."""
 
+    @property
+    def is_bare(self) -> bool:
+        """It is a mere box, with no labels or choices, which searches nothing in particular."""
+        return self.span[1] - self.span[0] < 40
+
 
 def read_forms(outline: Outline) -> tuple[Form, ...]:
     forms = []
@@ -36,13 +42,22 @@ def read_forms(outline: Outline) -> tuple[Form, ...]:
 
 def results_address(form: Form, base: str) -> str | None:
     """Where the form leads when it is sent as it stands. Only a search by GET is ever sent."""
-    if not form.html:
+    if not form.html or not (sent := _sent(form.html)):
         return None
+    action, query = sent
+    target = resolve(base, action)
+    return target and resolve(target, f"?{query}")
+
+
+@lru_cache(maxsize=256)  # a site has the same form on every page
+def _sent(html: str) -> tuple[str, str] | None:
     from form2request import form2request
     from lxml.html import fromstring
 
     try:
-        return resolve(base, form2request(fromstring(form.html, base_url=base), click=False).url)
+        form = fromstring(html, base_url="http://a/")
+        action = form.attrib.pop("action", "")
+        return action, form2request(form, click=False).url.partition("?")[2]
     except ValueError:
         return None
 

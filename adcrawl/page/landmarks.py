@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from itertools import compress, count
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -32,10 +33,11 @@ def cut_dropdowns(tree: LexborHTMLParser) -> list[str]:
 def find_menus(outline: Outline) -> list[int]:
     links = outline.all("a")
     bands = [n for n in outline.all("header", "footer") if outline.count(links, n) >= MENU_LINKS]
+    furniture = set(filter(_is_furniture, set(outline.classes)))
     named = [
         node
-        for node in outline.all("div", "section", "ul")
-        if _is_furniture(outline.classes[node])
+        for node in compress(count(), map(furniture.__contains__, outline.classes))
+        if outline.tags[node] in ("div", "section", "ul")
         and outline.length(node) < MAX_SHARE * len(outline.text)
         and (outline.length(node) > 200 or outline.count(links, node) >= MENU_LINKS)
     ]

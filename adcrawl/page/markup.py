@@ -10,6 +10,7 @@ from adcrawl import ROBOT_NAME
 # A pattern, not a JSON parser: it reads the many blocks that are not valid JSON too.
 _JSON_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
+_JSON_PRICE = re.compile(rb'rice\\?":')
 _LANGUAGE = re.compile(r"^[a-z]{2}\b")
 _VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 
@@ -42,12 +43,9 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         if name in ("robots", ROBOT_NAME):
             robots |= robots_directives(meta[name])
     types = [node.attrs.sget("itemtype") for node in tree.css("[itemtype]")]
-    prices = 0
     for script in tree.tags("script"):
-        text = script.text()
-        prices += text.count('rice"') + text.count('rice\\"')
         if "ld+json" in script.attrs.sget("type"):
-            types += _JSON_TYPE.findall(text)
+            types += _JSON_TYPE.findall(script.text())
     types = [name.rpartition("/")[2].strip().lower() for name in types]
     if "og:type" in meta:
         types.append("og:" + meta["og:type"].lower())
@@ -62,7 +60,7 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
         next_page=nexts[0].attrs.sget("href") if nexts else "",
         refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",
-        embedded_prices=prices,
+        embedded_prices=len(_JSON_PRICE.findall(tree.raw_html)),
         robots=frozenset(robots),
         types=tuple(types),
     )

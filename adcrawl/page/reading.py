@@ -97,7 +97,7 @@ def read_page(url: str, html: str | bytes) -> Page:
         section=_section(outline, heading),
         template=template_of(outline),
         links=tuple(links),
-        nofollow=_nofollow(outline, anchors),
+        nofollow=_nofollow(outline, anchors) if b"nofollow" in tree.raw_html else frozenset(),
         picture_links=sum(it.is_picture for it in looks.values()),
         groups=tuple(groups),
         pager=find_pager(outline, anchors, url, declared_next),

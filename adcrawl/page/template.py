@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from array import array
 from functools import lru_cache
 
 import numpy as np
@@ -27,7 +28,11 @@ def distinct(tokens: Tokens) -> Tokens:
 
 
 def hashed(tokens: list[str]) -> Tokens:
-    return np.array([zlib.crc32(token.encode(errors="replace")) for token in tokens], np.uint32)
+    return np.frombuffer(_packed(tokens), np.uint32)
+
+
+def _packed(tokens: list[str]) -> bytes:
+    return array("I", [zlib.crc32(token.encode(errors="replace")) for token in tokens]).tobytes()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -36,4 +41,4 @@ def _hashes(step: tuple[str, str, str]) -> bytes:
     if tag[0] == "-":
         return b""
     names = _SERIAL.sub("#", classes).split()  # "post-123" and "post-456" are one template
-    return hashed([f"{parent}>{tag}.{name}" for name in names] or [f"{parent}>{tag}"]).tobytes()
+    return _packed([f"{parent}>{tag}.{name}" for name in names] or [f"{parent}>{tag}"])

@@ -16,6 +16,9 @@ from adcrawl.sites.summary import Summary
 from adcrawl.store import Fetched, SiteStore
 from adcrawl.store.lines import Line, feed_lines, stamp
 
+COLLAPSE = 0.3
+"""An item whose page has become this much less like one has been replaced."""
+
 
 class Keeper:
     """Any method may raise one of STORE_ERRORS."""
@@ -32,7 +35,7 @@ class Keeper:
         self._store = SiteStore(job.path, scope.allows)
         self._resources = ExitStack()
         self._resources.callback(self._store.close)
-        self._contents: set[str] = set()
+        self._names: set[tuple[str, str]] = set()
         self._lost: dict[str, str | None] = {}
         self._is_recalled = False
 
@@ -63,11 +66,15 @@ class Keeper:
         return self._store.has_copy(page.seen.key, page.content.body_digest)
 
     def is_stand_in(self, page: Summary) -> bool:
-        """A stored page now shows what another does, such as a notice of maintenance."""
-        content = page.content
-        is_repeat = content.content_digest in self._contents
-        self._contents.add(content.content_digest)
-        return is_repeat and self._store.title_of(page.seen.key) not in (None, content.title)
+        """A notice, of maintenance or of a sale, in place of a stored page: it has a new name,
+        and either shares that with another page or shows no item where there was one."""
+        name = page.content.name
+        is_repeat = name in self._names
+        self._names.add(name)
+        before = self._store.past(page.seen.key)
+        if before is None or before.name == name:
+            return False
+        return is_repeat or (before.is_item and page.seen.opinion.detail < before.detail * COLLAPSE)
 
     def keep(self, seen: Observation, page: Fetched) -> None:
         """Store a page, held or labelled, and learn from it."""
@@ -85,7 +92,7 @@ class Keeper:
 
     def lose(self, key: str, moved_to: str | None) -> None:
         """An address no longer gives its page. What that means is decided when the site ends."""
-        if self._store.title_of(key) is not None:
+        if (before := self._store.past(key)) and not before.is_gone:
             self._lost[key] = moved_to
 
     def conclude(self) -> None:
@@ -118,7 +125,8 @@ class Keeper:
         moved = {key for key, target in self._lost.items() if target and store.merge(key, target)}
         lost = self._lost.keys() - moved
         is_sudden = len(lost) > max(store.tally().total() / 2, 2)
-        if report.fetched < 2:
+        if len(self._names) < 2:
+            report.is_one_notice = bool(lost)
             removed = set()
         else:
             removed = store.missed_before(lost) if is_sudden else lost

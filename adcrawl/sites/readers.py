@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, set_loky_pickler
 
 from adcrawl.classify.judge import Brief, Judge
 from adcrawl.sites.summary import Summary, summarise
@@ -89,6 +89,7 @@ class Readers:
             return
         if self._workers and self._busy > BUSY_SHARE * (ended - self._since):
             sys.setswitchinterval(0.0005)  # lets the pool's threads feed the workers without delay
+            set_loky_pickler("pickle")  # all that is sent is plain, and cloudpickle is slower
             self._pool = ProcessPoolExecutor(
                 self._workers, initializer=_start, initargs=(os.getpid(),)
             )

@@ -33,6 +33,8 @@ class Report:
     unconfirmed: int = 0
     """Stored pages that did not answer as before, but are kept until a later run bears that out."""
     misses: Counter[Miss] = field(default_factory=Counter)
+    is_one_notice: bool = False
+    """Stored pages are missing, and all that answers is one and the same page."""
     failure: str = ""
     """Why the site could not be crawled, or not to its end."""
     limit: str = ""

@@ -1,5 +1,6 @@
 """One site's crawl. The spider tells it what came back; the pipeline has it keep and label that."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -19,6 +20,7 @@ from adcrawl.sites.summary import Summary
 from adcrawl.store import STORE_ERRORS, Fetched
 from adcrawl.store.lines import Line, stamp
 
+logger = logging.getLogger(__name__)
 _LOSSES = (Miss.DEAD, Miss.OUT_OF_SCOPE, Miss.DUPLICATE)
 
 
@@ -50,11 +52,14 @@ class Site:
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
-        """A full disk or a damaged file stops this site alone."""
+        """A full disk, a damaged file or a bug stops this site alone; its stored lines stand."""
         try:
             yield
         except STORE_ERRORS as error:
             self.report.failure = f"cannot use {self.job.path}: {error}"
+        except Exception as error:
+            logger.exception("The crawl of %s broke", self.job.name)
+            self.report.failure = f"an error in adcrawl: {error!r}"
 
     @property
     def _working(self) -> Keeper | None:
@@ -77,7 +82,7 @@ class Site:
         if link.rank is Rank.SEED and not explorer.scope.adopt(link.url, page.content.url):
             why = f"it redirects out of its section, to {page.content.url}"
             return self.missed(link, Miss.OUT_OF_SCOPE, why)
-        if miss := self._check(page):
+        if miss := self._check(link, page):
             return self.missed(link, miss)
         robots = page.robots.union(*map(robots_directives, robots_headers))
         if "nofollow" not in robots:
@@ -94,11 +99,13 @@ class Site:
         )
         return self._visit(Visit(link, page=(page.seen, fetched)))
 
-    def _check(self, page: Summary) -> Miss | None:
+    def _check(self, link: Link, page: Summary) -> Miss | None:
         """Hold a page against the store, whose pages are all asked for again once one answers."""
         with self._guard():
             if keeper := self._working:
-                if keeper.is_copy(page) or keeper.is_stand_in(page):
+                if keeper.is_copy(page) or (
+                    keeper.is_stand_in(page) and link.rank is not Rank.SEED
+                ):
                     return Miss.DUPLICATE
                 for url, depth in keeper.recall():
                     self.explorer.frontier.add(url, depth, Rank.RECHECK)
@@ -159,7 +166,7 @@ class Site:
             report.failure = self._seed_failure or "its start page is excluded"
         elif not report.fetched:
             report.state = "not reached"
-        elif report.fetched == 1 and report.unconfirmed:
+        elif report.is_one_notice:
             report.failure = "one page stands in for all; it may be under maintenance"
         elif not is_done:
             report.limit = "the run stopped before its end"

@@ -47,5 +47,4 @@ def _searches_items(row: sqlite3.Row, form_bias: str) -> bool:
 def _change(row: sqlite3.Row) -> str:
     if row["reported_digest"] is None:
         return "new"
-    is_same = row["reported_digest"] == (row["gone_at"] or row["content_digest"])
-    return "same" if is_same else "changed"
+    return "same" if row["reported_digest"] == row["state"] else "changed"

@@ -18,7 +18,7 @@ CREATE TABLE pages (
     missed INTEGER NOT NULL DEFAULT 0,  -- a run has not found it since it was last fetched
     body_digest TEXT NOT NULL,
     content_digest TEXT NOT NULL,
-    reported_digest TEXT,           -- gone_at, or else content_digest, when a run last finished
+    reported_digest TEXT,           -- its state when a run last finished
     record TEXT NOT NULL,           -- JSON
     label TEXT,                     -- NULL while the page is held
     confidence REAL,
@@ -28,7 +28,8 @@ CREATE TABLE pages (
     search_relevant INTEGER NOT NULL,  -- it has a form that looks as if it searches the vertical
     search_key TEXT,                -- the results of its search form, if that was sent
     cluster TEXT NOT NULL DEFAULT '',  -- the likeliest link cluster that leads here
-    cluster_score REAL NOT NULL DEFAULT 0
+    cluster_score REAL NOT NULL DEFAULT 0,
+    state TEXT AS (coalesce(gone_at, content_digest || label))
 );
 CREATE INDEX pages_by_body ON pages (body_digest);
 

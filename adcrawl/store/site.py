@@ -49,6 +49,24 @@ class Content(NamedTuple):
     content_digest: str
     """Of what has to differ for the page to count as changed."""
 
+    @property
+    def name(self) -> tuple[str, str]:
+        return _name(self.title, self.record)
+
+
+def _name(title: str, record: dict[str, Any]) -> tuple[str, str]:
+    """Title and heading, since some sites have one title for all their pages."""
+    return title, record.get("title", "")
+
+
+class Past(NamedTuple):
+    """What a stored page was."""
+
+    name: tuple[str, str]
+    is_item: bool
+    is_gone: bool
+    detail: float
+
 
 class Fetched(NamedTuple):
     content: Content
@@ -115,13 +133,22 @@ class SiteStore:
         keys = [row["key"] for row in rows if row["key"].partition("?")[0] == path]
         return bool(keys) and key not in keys
 
-    def title_of(self, key: str) -> str | None:
-        query = "SELECT title FROM pages WHERE key = ? AND gone_at IS NULL"
-        return next((row["title"] for row in self._db.execute(query, (key,))), None)
+    def past(self, key: str) -> Past | None:
+        row = self._db.execute(
+            "SELECT title, record, label, gone_at, opinion FROM pages JOIN contents USING (number)"
+            " WHERE key = ?",
+            (key,),
+        ).fetchone()
+        if row is None:
+            return None
+        name = _name(row["title"], json.loads(row["record"]))
+        detail = Opinion(*json.loads(row["opinion"])).detail
+        return Past(name, row["label"] == "detail", bool(row["gone_at"]), detail)
 
     def merge(self, old: str, new: str) -> bool:
-        """`old` redirects to `new`. With the same title it is one page, and hands on its past."""
-        if self.title_of(old) != self.title_of(new):
+        """`old` redirects to `new`. With the same name it is one page, and hands on its past."""
+        before, after = self.past(old), self.past(new)
+        if not before or not after or before.name != after.name:
             return False
         self._db.execute(
             "UPDATE pages SET (id, first_seen, reported_digest) ="
@@ -232,7 +259,7 @@ class SiteStore:
         return ((url, zstandard.decompress(html)) for url, html in rows)
 
     def mark_reported(self) -> None:
-        self._db.execute("UPDATE pages SET reported_digest = coalesce(gone_at, content_digest)")
+        self._db.execute("UPDATE pages SET reported_digest = state")
 
 
 _UPSERT = """

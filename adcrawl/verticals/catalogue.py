@@ -44,7 +44,7 @@ def load_catalogue(vertical: str = AUTO) -> tuple[Catalogue, str]:
     if name in (AUTO, *SHIPPED):
         return _shipped(), name
     path = Path(vertical).expanduser()
-    if path.suffix != ".toml":
+    if path.suffix.lower() != ".toml":
         choices = ", ".join((*SHIPPED, AUTO))
         raise InputError(f"unknown vertical {vertical!r}: choose from {choices}, or a .toml file")
     if path.stem == AUTO or path.stem.startswith("_"):

@@ -98,6 +98,7 @@ def _object_set(objects: "_Table", name: str, frames: Mapping[str, Frame]) -> Ob
 
 def _frame(table: "_Table") -> Frame:
     patterns = table.data.get("patterns", [])
+    patterns = [patterns] if isinstance(patterns, str) else patterns
     if not isinstance(patterns, list) or not all(isinstance(p, str) for p in patterns):
         raise table.mistake("patterns", "expected a list of strings")
     options = re2.Options()
@@ -155,9 +156,13 @@ class _Table:
         if isinstance(value, dict):
             languages = self.table(key)
             return tuple(term for language in value for term in languages.terms(language))
+        if isinstance(value, list) and all(isinstance(term, str) for term in value):
+            value = ",".join(value)
         if not isinstance(value, str):
             raise self.mistake(key, 'expected terms with commas between, such as "price, asking"')
-        terms = tuple(filter(None, (" ".join(term.split()) for term in value.lower().split(","))))
+        terms = tuple(
+            filter(None, (" ".join(term.split()) for term in re.split("[,;]", value.lower())))
+        )
         for term in terms:
             core = term.strip("#* ")
             if not core or "#" in core or "*" in core:

@@ -66,7 +66,7 @@ class Recogniser:
                     stems.add(needle.text)
         # Leftmost-longest matching is the paper's rule for subsumption and for overlap.
         self._automaton = AhoCorasick(senses, MatchKind.LeftmostLongest)
-        self._patterns = [re2.compile(pattern) for pattern in patterns]
+        self._patterns = [re2.compile(f"(?i){pattern}") for pattern in patterns]
         meanings: dict[tuple[_Sense, ...], int] = {}
         self._needles = [
             (meanings.setdefault(its, len(meanings)), text in stems, text[0], text[-1] == "0")
