@@ -25,6 +25,7 @@ from adcrawl.verticals.heuristics import Floats
 NO_FIT = 0.03
 """A topic score below this is no evidence, even where no rival has more."""
 FAMILIAR_SITES = 5
+MAX_FORMS = 10
 DECIDERS = ("blend", "trees")
 FORM_BIASES = ("precision", "recall")
 
@@ -118,8 +119,7 @@ class Judge:
             )
         searches = [
             (form, opinion.topic > OFF_TOPIC and self._searches_vertical(judgement, form))
-            for form in page.forms
-            if form.type == "search"
+            for form in [form for form in page.forms if form.type == "search"][:MAX_FORMS]
         ]
         return judgement._replace(opinion=opinion, searches=searches)
 

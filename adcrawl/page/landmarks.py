@@ -13,6 +13,7 @@ _FURNITURE = re.compile(r"(?:^|\s)(?:[a-z]+[-_])?(?:footer|navbar|menu|modal|pop
 MENU_LINKS = 5
 """A header or footer with this many links is the site's, not a card's."""
 MAX_BOX, BOX_NODES = 800, 12
+MAX_DROPDOWNS = 200
 MAX_TRAIL = 300
 MAX_SHARE = 0.6
 """A class name does not make furniture of a box that holds more of the page's text."""
@@ -21,8 +22,8 @@ MAX_SHARE = 0.6
 def cut_dropdowns(tree: LexborHTMLParser) -> list[str]:
     """Take submenus out of the tree and return their links. They are often half of a page."""
     hrefs = []
-    for band in tree.tags("nav") + tree.tags("header"):
-        for box in band.css("li > ul, li > div"):
+    for band in tree.tags("nav")[:4] + tree.tags("header")[:2]:  # any more are cards' or nested
+        for box in band.css("li > ul, li > div")[:MAX_DROPDOWNS]:
             links = box.css("a[href], form")
             if len(links) > 2 and all(link.tag == "a" for link in links):
                 hrefs += [link.attrs.sget("href") for link in links]
