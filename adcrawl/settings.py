@@ -36,7 +36,6 @@ CONCURRENT_REQUESTS = 100
 REACTOR_THREADPOOL_MAXSIZE = 20
 # Asking for English would turn many a site's pages into redirects to a partial translation.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.5"}
-REFERRER_POLICY = "no-referrer"
 REDIRECT_MAX_TIMES = 10
 
 REMOTE_CONTROL_ENABLED = False
@@ -53,4 +52,5 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "adcrawl.exporters.SpreadsheetExporter"}
 LOG_LEVEL = "WARNING"
+LOG_LEVELS = {"scrapy.downloadermiddlewares.redirect": "ERROR"}  # it misses the referrer middleware
 RETRY_GIVE_UP_LOG_LEVEL = "INFO"  # the summary counts them

@@ -58,7 +58,7 @@ def group_features(measures: Measures, table: Floats, ontology: int) -> Floats:
     here = address(page.url)
     rows, patterns, looks = [], [], []
     for group in groups:
-        cards = group.cards[:: len(group.cards) // 12 + 1]
+        cards = group.cards[:: len(group.cards) // 8 + 1]
         links = [address(card.url) for card in cards]
         pattern, same = Counter([link.pattern for link in links]).most_common(1)[0]
         patterns.append(pattern)

@@ -26,6 +26,8 @@ NO_FIT = 0.03
 """A topic score below this is no evidence, even where no rival has more."""
 FAMILIAR_SITES = 5
 MAX_FORMS = 10
+SURE = 0.98
+"""A page that is so surely an item or a list needs no tuning, which would only cost time."""
 DECIDERS = ("blend", "trees")
 FORM_BIASES = ("precision", "recall")
 
@@ -112,7 +114,11 @@ class Judge:
                 for name in (ONE, MANY)
             )
             opinion = opinion._replace(detail=detail, srp=srp * (1 - detail))
-        elif trained and trained.tuning:
+        elif (
+            trained
+            and trained.tuning
+            and max(opinion.detail, opinion.srp) * opinion.on_topic < SURE
+        ):
             _, srp, detail = trained.tuning.correct(judgement.sight).tolist()
             opinion = opinion._replace(
                 detail=detail, srp=srp, topic=max(opinion.topic, detail + srp)

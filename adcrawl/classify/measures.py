@@ -21,7 +21,7 @@ text. Then come each link group's cards, then the folders that each links to.
 FACT_LENGTH = 45
 """Facts come in short pieces of text, and prose in long ones."""
 LEAD_LENGTH = 500
-MAX_GROUPS = 24
+MAX_GROUPS = 14
 _NOT_WORDS = re.compile(r"\d+|(?:index)?\.\w{3,4}$")
 
 

@@ -134,7 +134,7 @@ class Machine:
         elif self.state is not State.FALLBACK:
             return None
         elif page.key in self._odds:
-            detail, source = confidence(self._odds[page.key]), "general_model"
+            detail, source = confidence(self._odds[page.key] - STEPS[0].bar), "general_model"
         else:
             return lone_verdict(page.opinion, self.vertical or AUTO)
         srp = _srp(page.opinion)

@@ -2,42 +2,43 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
 Span = tuple[int, int]
 """A stretch of the page's text: where it starts and where it stops."""
+_ID, _PARENT_ID = attrgetter("mem_id"), attrgetter("parent.mem_id")
 
 
 class Outline:
     """Node 0 is the body. The nodes inside node ``n`` are those from ``n + 1`` up to ``end[n]``."""
 
     def __init__(self, body: LexborNode) -> None:
+        # This is the crawl's hottest code, so its loops run in C where they can.
         self.nodes = nodes = list(body.traverse(include_text=True, skip_empty=True))
         self.tags = tags = [node.tag or "-" for node in nodes]
-        self.parents = parents = [0] * len(nodes)
-        self.classes = classes = [""] * len(nodes)
+        numbers = dict(zip(map(_ID, nodes), count()))
+        self.parents = parents = [0, *map(numbers.__getitem__, map(_PARENT_ID, nodes[1:]))]
         self.by_tag: defaultdict[str, list[int]] = defaultdict(list)
-        texts = [""] * len(nodes)
-        numbers: dict[int, int] = {}
-        by_tag = self.by_tag
-        for number, (node, tag) in enumerate(zip(nodes, tags, strict=True)):
-            parents[number] = numbers.get(node.parent.mem_id, 0)  # type: ignore[union-attr]
-            if tag == "-text":
-                if words := (node.text_content or "").split():
-                    texts[number] = " ".join(words) + " "
-            elif tag[0] != "-":
-                numbers[node.mem_id] = number
-                classes[number] = node.attrs.get("class") or ""
-                by_tag[tag].append(number)
         self.end = end = list(range(1, len(nodes) + 1))
-        for number in range(len(nodes) - 1, 0, -1):
-            if end[number] > end[parents[number]]:
-                end[parents[number]] = end[number]
-        self.texts = list(compress(range(len(nodes)), texts))
-        self.text = "".join(texts)
-        self.offsets = [0, *accumulate(map(len, texts))]
+        self.classes = classes = [""] * len(nodes)
+        pieces, by_tag = [""] * len(nodes), self.by_tag
+        for number, tag in enumerate(tags):
+            by_tag[tag].append(number)
+        for number in by_tag.pop("-text", ()):
+            if words := (nodes[number].text_content or "").split():
+                pieces[number] = " ".join(words) + " "
+        for tag, its in by_tag.items():
+            for number in its if tag[0] != "-" else ():
+                classes[number] = nodes[number].attrs.get("class") or ""
+        for number, parent in zip(range(len(nodes) - 1, 0, -1), reversed(parents), strict=False):
+            if end[number] > end[parent]:
+                end[parent] = end[number]
+        self.texts = list(compress(count(), pieces))
+        self.text = "".join(pieces)
+        self.offsets = [0, *accumulate(map(len, pieces))]
 
     def span(self, node: int) -> Span:
         return self.offsets[node], self.offsets[self.end[node]]

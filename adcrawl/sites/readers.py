@@ -53,6 +53,14 @@ class Readers:
         self._note_work(began, time.monotonic())
         return summary
 
+    def start(self) -> None:
+        if self._pool or not self._workers:
+            return
+        sys.setswitchinterval(0.0005)  # lets the pool's threads feed the workers without delay
+        set_loky_pickler("pickle")  # all that is sent is plain, and cloudpickle is slower
+        self._pool = ProcessPoolExecutor(self._workers, initializer=_start, initargs=(os.getpid(),))
+        self._pool.submit(os.getpid)  # the first task starts them
+
     def close(self) -> None:
         pool, self._pool, self._workers = self._pool, None, 0
         if pool:
@@ -85,14 +93,10 @@ class Readers:
 
     def _note_work(self, began: float, ended: float) -> None:
         self._busy += ended - began
-        if self._busy < BUSY_SECONDS or self._pool:
+        if self._busy < BUSY_SECONDS:
             return
-        if self._workers and self._busy > BUSY_SHARE * (ended - self._since):
-            sys.setswitchinterval(0.0005)  # lets the pool's threads feed the workers without delay
-            set_loky_pickler("pickle")  # all that is sent is plain, and cloudpickle is slower
-            self._pool = ProcessPoolExecutor(
-                self._workers, initializer=_start, initargs=(os.getpid(),)
-            )
+        if self._busy > BUSY_SHARE * (ended - self._since):
+            self.start()
         self._since, self._busy = ended, 0.0
 
 
@@ -119,4 +123,5 @@ def _start(parent: int) -> None:
 
 def _collect_seldom() -> None:
     """A page is thousands of short-lived objects, which would set the collector off each time."""
+    gc.freeze()
     gc.set_threshold(50_000, 20, 20)

@@ -27,6 +27,8 @@ from adcrawl.sites.report import Miss
 from adcrawl.sites.site import Site, Visit
 from adcrawl.verticals import AUTO
 
+MANY_SITES = 10
+"""With no delay, so many will keep workers busy: they can start up while Scrapy does."""
 Output = list[Request | VisitItem]
 
 
@@ -60,6 +62,8 @@ class AdcSpider(Spider):
         spider = super().from_crawler(
             crawler, plan, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs
         )
+        if len(plan.jobs) >= MANY_SITES and not crawler.settings.getfloat("DOWNLOAD_DELAY"):
+            spider._readers.start()
         crawler.signals.connect(spider._on_site_ended, site_ended)
         crawler.signals.connect(spider._on_idle, signals.spider_idle)
         return spider

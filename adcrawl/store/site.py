@@ -19,7 +19,7 @@ from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
 
 FORMAT_VERSION = 1
-_COMPRESSOR = zstandard.ZstdCompressor(level=1)
+_COMPRESSOR = zstandard.ZstdCompressor(level=-1)
 BATCH = 25
 """Pages to a transaction: the most that a hard kill can cost."""
 
@@ -89,7 +89,7 @@ class SiteStore:
             self._db.close()
             raise StoreError(f"{path} was written by a newer release of adcrawl")
         self._db.executescript(
-            "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+            "PRAGMA page_size=16384; PRAGMA synchronous=NORMAL; PRAGMA journal_mode=WAL;"
             "PRAGMA foreign_keys=ON"
         )
         if not version:
