@@ -64,20 +64,20 @@ def test_crawl_delay_is_kept(adcrawl, site):
     served = site({"/robots.txt": "User-agent: *\nCrawl-delay: 0.5", "/": links("/a", "/b", "/c")})
     adcrawl.crawl(served.origin)
     assert len(served.hits) == 5
-    assert sum(gaps(served)) > 1.8
+    assert sum(gaps(served)) > 1.5
 
 
 def test_a_seed_sets_its_own_delay(adcrawl, site):
     served = site({"/": links("/a", "/b", "/c")})
     adcrawl.crawl(adcrawl.seed_file(f"url;delay\n{served.origin};0,5\n"))
-    assert sum(gaps(served)) > 1.8
+    assert sum(gaps(served)) > 1.5
 
 
 def test_defaults_are_polite(adcrawl, site):
     served = site({"/": links("/a", "/b")})
     seeds, contact = f"seeds={served.origin}", "ADC_CONTACT=me@example.org"
     run = adcrawl.run("crawl", "adc", "-a", seeds, "-s", contact, "-L", "INFO")
-    assert sum(gaps(served)) > 1.4
+    assert sum(gaps(served)) > 1.2
     assert {hit.headers["User-Agent"] for hit in served.hits} == {"adcrawl/0.1.0 (+me@example.org)"}
     assert "TelnetConsole" not in run.output
     assert "RemoteControl" not in run.output

@@ -92,6 +92,7 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     siblings = same_cluster * same_pattern * in_cards + np.eye(len(pages)) * 1e-3
     detail += SIBLING_SHARE * (siblings @ detail / siblings.sum(axis=1) - detail)
     cards = pool @ _logit([referral.score for referral in referrals])
+    cards *= any(referral.cluster for referral in referrals)  # loose saved pages show no links
     odds = detail + CARD_WEIGHT * cards + SIZE_WEIGHT * np.log(np.minimum(sizes, FULL_SIZE)) + BIAS
 
     votes: Counter[str | None] = Counter()
@@ -105,13 +106,15 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
         topics = np.array([opinion.topic for opinion in opinions])
         voters = kinship * np.where(_same(verticals), 1, 2 * np.minimum(topics, 0.1)[:, None])
         on_topic = voters @ topics / voters.sum(axis=1)
-    penalty = 3 * np.log(np.clip(on_topic / OFF_TOPIC, 1e-3, 1))
+    # The fewer pages there are like it, the more surely a page has to be of the vertical asked for.
+    support = np.minimum(sizes / FULL_SIZE, 1)
+    needed = OFF_TOPIC if auto else np.minimum(OFF_TOPIC + 1 - support, 0.8)
+    penalty = 3 * np.log(np.clip(on_topic / needed, 1e-3, 1))
     srp = np.array([opinion.srp for opinion in opinions])
     odds += penalty - LIST_WEIGHT * np.maximum(srp - pool @ srp - 0.3, 0)
     best = np.argsort(odds)[-3:]
     odds += LIKE_BEST_WEIGHT * likeness[:, best].mean(axis=1)
     odds -= BEST_WEIGHT * max((detail + penalty)[best].mean(), -1)
-    support = np.minimum(sizes / FULL_SIZE, 1)
     # Where the items share no template, as academics' own pages do not, each speaks for itself.
     is_sure = own + penalty > SURE
     untemplated = (is_sure & (support < 0.5)).sum() / (is_sure.sum() + 3)

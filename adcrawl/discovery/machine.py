@@ -134,7 +134,7 @@ class Machine:
         elif self.state is not State.FALLBACK:
             return None
         elif page.key in self._odds:
-            detail, source = confidence(self._odds[page.key] - STEPS[0].bar), "general_model"
+            detail, source = confidence(self._odds[page.key]), "general_model"
         else:
             return lone_verdict(page.opinion, self.vertical or AUTO)
         srp = _srp(page.opinion)
@@ -183,7 +183,8 @@ class Machine:
         referrals = [self._referral(page.key) for page in pages]
         evidence = weigh(pages, referrals, auto=self._auto)
         self._news = 0
-        self._odds = dict(zip(self._sample, evidence.odds.tolist(), strict=True))
+        margins = evidence.odds - STEPS[0].bar * (1 - evidence.support)
+        self._odds = dict(zip(self._sample, margins.tolist(), strict=True))
         if self._auto:
             self.vertical = evidence.vertical
         for step in self._steps() if is_last else STEPS[:1]:
@@ -215,7 +216,7 @@ def lone_verdict(opinion: Opinion, vertical: str) -> Verdict:
 
 def _srp(opinion: Opinion) -> float:
     """How surely it is a result page, if it is no detail page."""
-    return opinion.srp / max(1 - opinion.detail, 0.1) * opinion.on_topic
+    return opinion.srp / max(1 - opinion.detail, 0.5) * opinion.on_topic
 
 
 def _verdict(detail: float, srp: float, source: str, vertical: str | None) -> Verdict:

@@ -84,7 +84,7 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) 
             machine.replay(findings[number].seen for number in numbers)
             machine.finish()
             for number in numbers:
-                if verdict := machine.label(findings[number].seen):
+                if machine.model and (verdict := machine.label(findings[number].seen)):
                     findings[number] = replace(findings[number], verdict=verdict)
     return findings
 
