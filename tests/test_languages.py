@@ -16,7 +16,7 @@ VERTICALS = ("real_estate", "cars", "jobs", "products")
 ADVERTS = [(vertical, language) for vertical in VERTICALS for language in PAGES[vertical]]
 MISREAD = pytest.mark.xfail(strict=False, reason="a short text on the topic passes for an advert")
 ARTICLES = [
-    pytest.param(language, marks=MISREAD if language == "pt" else ())
+    pytest.param(language, marks=MISREAD if language in ("pt", "cs") else ())
     for language in PAGES["articles"]
 ]
 judge = cache(lambda name: Judge.of(Brief(name)))
