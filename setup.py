@@ -1,8 +1,11 @@
 """`scrapyd-deploy` builds its egg with this file. All else is in pyproject.toml."""
 
-from setuptools import find_packages, setup
+from setuptools import find_namespace_packages, setup
 
 setup(
-    packages=[*find_packages(include=["adcrawl*"]), "adcrawl.models"],
+    packages=[
+        *find_namespace_packages(include=["adcrawl*"], exclude=["*.__pycache__"]),
+        "adcrawl.models",
+    ],
     package_dir={"adcrawl.models": "models"},
 )

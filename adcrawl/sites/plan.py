@@ -11,7 +11,7 @@ from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
 from adcrawl.frontier.scope import default_scope
 from adcrawl.seeds import Seed, read_seeds
-from adcrawl.store.site import digest
+from adcrawl.store.values import digest
 
 
 @dataclass(frozen=True)

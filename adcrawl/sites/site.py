@@ -86,7 +86,8 @@ class Site:
             return self.missed(link, miss)
         robots = page.robots.union(*map(robots_directives, robots_headers))
         if "nofollow" not in robots:
-            explorer.follow(link, page)
+            with self._guard():
+                explorer.follow(link, page)
         elif link.rank is Rank.SEED:
             self.report.limit = "its start page says nofollow"
         explorer.spent += 1

@@ -8,7 +8,7 @@ from adcrawl.extract import record_of
 from adcrawl.page.forms import results_address
 from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import read
-from adcrawl.store.site import Content, digest, pack
+from adcrawl.store.values import Content, digest, pack
 
 
 class Summary(NamedTuple):

@@ -1,25 +1,22 @@
 """One site's file."""
 
-import hashlib
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
-import zstandard
 
 from adcrawl.classify.general import Opinion
 from adcrawl.classify.site import SiteModel
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
+from adcrawl.store.values import Fetched, Past, digest, name_of, unpack
 
 FORMAT_VERSION = 1
-_COMPRESSOR = zstandard.ZstdCompressor(level=-1)
 BATCH = 25
 """Pages to a transaction: the most that a hard kill can cost."""
 
@@ -29,51 +26,6 @@ class StoreError(Exception):
 
 
 STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
-
-
-class Search(NamedTuple):
-    """A page's search form."""
-
-    looks_relevant: bool
-    key: str | None
-    """Of its results, if it was sent."""
-
-
-class Content(NamedTuple):
-    url: str
-    title: str
-    record: dict[str, Any]
-    html: bytes
-    """As `pack` gives it."""
-    body_digest: str
-    content_digest: str
-    """Of what has to differ for the page to count as changed."""
-
-    @property
-    def name(self) -> tuple[str, str]:
-        return _name(self.title, self.record)
-
-
-def _name(title: str, record: dict[str, Any]) -> tuple[str, str]:
-    """Title and heading, since some sites have one title for all their pages."""
-    return title, record.get("title", "")
-
-
-class Past(NamedTuple):
-    """What a stored page was."""
-
-    name: tuple[str, str]
-    is_item: bool
-    is_gone: bool
-    detail: float
-
-
-class Fetched(NamedTuple):
-    content: Content
-    depth: int
-    noindex: bool
-    fetched_at: str
-    search: Search | None
 
 
 class SiteStore:
@@ -141,7 +93,7 @@ class SiteStore:
         ).fetchone()
         if row is None:
             return None
-        name = _name(row["title"], json.loads(row["record"]))
+        name = name_of(row["title"], json.loads(row["record"]))
         detail = Opinion(*json.loads(row["opinion"])).detail
         return Past(name, row["label"] == "detail", bool(row["gone_at"]), detail)
 
@@ -209,7 +161,7 @@ class SiteStore:
             self._db.execute(
                 "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?"
                 " WHERE number = ?",
-                (edition, *_encoded(observe(url, zstandard.decompress(html))), number),
+                (edition, *_encoded(observe(url, unpack(html))), number),
             )
 
     def label(
@@ -256,7 +208,7 @@ class SiteStore:
             " AND gone_at IS NULL ORDER BY id LIMIT ?",
             (label, most),
         )
-        return ((url, zstandard.decompress(html)) for url, html in rows)
+        return ((url, unpack(html)) for url, html in rows)
 
     def mark_reported(self) -> None:
         self._db.execute("UPDATE pages SET reported_digest = state")
@@ -276,14 +228,6 @@ _UPSERT = """
         search_relevant = :search_relevant, search_key = :search_key
     RETURNING number
 """
-
-
-def pack(html: bytes) -> bytes:
-    return _COMPRESSOR.compress(html)
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:20]
 
 
 def _encoded(seen: Observation) -> tuple[str, str, bytes]:
