@@ -174,7 +174,7 @@ def _layout(measures: Measures) -> list[float]:
     lengths = [stop - start for start, stop in page.own_pieces]
     own = sum(lengths) + 1
     short = [page.text[start:stop] for start, stop in measures.facts]
-    heading = page.text[slice(*page.heading)]
+    heading = page.heading_text
     pictured = max((sum(c.pictures > 0 for c in g.cards) for g in measures.groups), default=0)
     forms = Counter(form.type for form in page.forms)
     return [

@@ -74,7 +74,7 @@ def _bare(example: Example, chance: random.Random) -> Example:
         if start >= page.heading[1] and left > 0:
             pieces.append(f"<p>{escape(page.text[start:stop][:left])}")
             left -= stop - start
-    title = escape(page.text[slice(*page.heading)] or page.title)
+    title = escape(page.heading_text or page.title)
     html = (
         f"<title>{title}</title><h1>{title}</h1>{'<img>' * chance.randint(0, 4)}{''.join(pieces)}"
     )

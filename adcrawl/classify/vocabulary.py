@@ -41,7 +41,7 @@ class Text(NamedTuple):
 
 
 def words_of(page: Page) -> Words:
-    own = "".join(page.text[start:stop] for start, stop in page.own)
+    own = page.own_text
     path = unquote(page.url.split("/", 3)[3]).replace("~", " tilde ")
     texts = f"{page.markup.title} {path} {own[:LEAD_LENGTH]}", page.text[:MAX_TEXT]
     return Words(

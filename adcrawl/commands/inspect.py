@@ -20,6 +20,7 @@ from adcrawl.classify.judge import Judge
 from adcrawl.commands import one_line_errors
 from adcrawl.configure import brief_from, configure_fetching
 from adcrawl.errors import InputError
+from adcrawl.frontier.identity import authority_of
 from adcrawl.frontier.scope import Scope
 from adcrawl.inspection.explain import explain
 from adcrawl.inspection.findings import Finding, inspect_pages
@@ -82,7 +83,7 @@ def _write(findings: list[Finding], output: str) -> None:
 def _fetch(given: str, settings: Settings) -> Saved:
     """Through the crawl's own middleware, so under robots.txt too."""
     url = resolve(given, "") or ""
-    if not url or "@" in url.split("/")[2]:
+    if not url or "@" in authority_of(url):
         raise InputError("only an http or https address with no login can be fetched")
     outcome: list[Saved | str] = ["interrupted"]
 

@@ -1,7 +1,7 @@
 """Weigh a site's pages together: one page can mislead the general models, its template seldom.
 
-The weights are a logistic regression's, rounded, on training sites judged by models that had not
-seen them.
+The bias and the weights down to LIKE_BEST_WEIGHT are a logistic regression's, rounded, on training
+sites judged by models that had not seen them. The other constants are chosen, not fitted.
 """
 
 from collections import Counter
@@ -31,7 +31,9 @@ LIKE_BEST_WEIGHT = 0.45
 LIST_WEIGHT = 8
 """Against a page that looks far more like a list than others of its template do."""
 SURE = 1.5
+"""The log odds above which a page, seen alone, is plainly an item's."""
 DISAGREEMENT = 3.5
+"""The gap in log odds at which the pages of two URL patterns plainly differ."""
 BIAS = -0.95
 
 
@@ -79,8 +81,9 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     opinions = [page.opinion for page in pages]
     verticals = [opinion.vertical for opinion in opinions]
     same_cluster = _same([referral.cluster for referral in referrals])
+    same_vertical = _same(verticals)
     likeness = _template_likeness([page.tokens for page in pages])
-    kinship = likeness**2 * np.where(same_cluster, 1, 0.5) * np.where(_same(verticals), 1, 0.5)
+    kinship = likeness**2 * np.where(same_cluster, 1, 0.5) * np.where(same_vertical, 1, 0.5)
     own = _logit([opinion.detail for opinion in opinions])
     same_pattern = _pattern_likeness([page.pattern for page in pages], kinship, own)
     kinship *= same_pattern
@@ -104,7 +107,7 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     else:
         # One template may show homes and cars, so a page that is sure of its own is not outvoted.
         topics = np.array([opinion.topic for opinion in opinions])
-        voters = kinship * np.where(_same(verticals), 1, 2 * np.minimum(topics, 0.1)[:, None])
+        voters = kinship * np.where(same_vertical, 1, 2 * np.minimum(topics, 0.1)[:, None])
         on_topic = voters @ topics / voters.sum(axis=1)
     # The fewer pages there are like it, the more surely a page has to be of the vertical asked for.
     support = np.minimum(sizes / FULL_SIZE, 1)
@@ -138,8 +141,9 @@ def _template_likeness(pages: Sequence[Tokens]) -> Floats:
     shares = counts / len(pages)
     weights = np.log1p(1 / shares) * np.clip((1 - shares) * 10, 0, 1)
     weights[counts == 1] = 0.3  # mostly the page's own content, which is no part of a template
-    shared = table[:, np.flatnonzero((counts > 1) & (weights > 0))].astype(np.float32).toarray()
-    common = (shared * weights[(counts > 1) & (weights > 0)].astype(np.float32)) @ shared.T
+    telling = np.flatnonzero((counts > 1) & (weights > 0))
+    shared = table[:, telling].astype(np.float32).toarray()
+    common = (shared * weights[telling].astype(np.float32)) @ shared.T
     own = table @ weights
     np.fill_diagonal(common, own)
     return (common + 0.5) / (own[:, None] + own - common + 0.5)  # type: ignore[no-any-return]

@@ -76,7 +76,7 @@ class Machine:
         self.state = State.EXPLORING
         self.model: SiteModel | None = None
         self.clusters: dict[str, ClusterVerdict] = {}
-        self.referrals: dict[str, Referral] = {}
+        self._referrals: dict[str, Referral] = {}
         self.vertical = None if vertical == AUTO else vertical
         self._auto = vertical == AUTO
         self._sample: dict[str, Observation] = {}
@@ -88,7 +88,7 @@ class Machine:
 
     def refer(self, referral: Referral, keys: list[str]) -> None:
         """A cluster links to these pages."""
-        known, members = self.referrals, self._members[referral.cluster]
+        known, members = self._referrals, self._members[referral.cluster]
         members.update(keys[: max(MEMBERS_KEPT - len(members), 0)])
         # Scores waver from page to page; only a clear gain is worth recording.
         better = [k for k in keys if k not in known or known[k].score + 0.05 < referral.score]
@@ -99,7 +99,7 @@ class Machine:
                 self.state = State.SAMPLING
 
     def observe(self, page: Observation) -> None:
-        stratum = self._referral(page.key).cluster, page.pattern
+        stratum = self.referral(page.key).cluster, page.pattern
         is_news = self._is_news(page)
         is_wanted = len(self._sample) < FIRST_PAGES or self._strata[stratum] < PAGES_A_CLUSTER
         if page.key in self._sample or ((is_wanted or is_news) and self._has_room(page)):
@@ -147,12 +147,16 @@ class Machine:
             srp /= LINKED_PAGE_WEIGHT
         return _verdict(detail, srp, source, self.vertical)
 
-    def _referral(self, key: str) -> Referral:
-        return self.referrals.get(key) or Referral()
+    def referral(self, key: str) -> Referral:
+        return self._referrals.get(key) or Referral()
+
+    def hand_on(self, key: str, moved_to: str) -> None:
+        """The links that lead to an address lead also to where it redirects."""
+        self.refer(self.referral(key), [moved_to])
 
     def _is_news(self, page: Observation) -> bool:
         """Could the page change what is believed?"""
-        opinion, referral = page.opinion, self._referral(page.key)
+        opinion, referral = page.opinion, self.referral(page.key)
         if not self.model:
             return True
         margin = self.model.margin(page.tokens)
@@ -180,7 +184,7 @@ class Machine:
 
     def _review(self, *, is_last: bool) -> bool:
         pages = list(self._sample.values())
-        referrals = [self._referral(page.key) for page in pages]
+        referrals = [self.referral(page.key) for page in pages]
         evidence = weigh(pages, referrals, auto=self._auto)
         self._news = 0
         margins = evidence.odds - STEPS[0].bar * (1 - evidence.support)

@@ -54,7 +54,15 @@ class Page:
 
     @property
     def title(self) -> str:
-        return self.markup.title or self.text[slice(*self.heading)].strip()
+        return self.markup.title or self.heading_text.strip()
+
+    @property
+    def heading_text(self) -> str:
+        return self.text[slice(*self.heading)]
+
+    @property
+    def own_text(self) -> str:
+        return "".join(self.text[start:stop] for start, stop in self.own)
 
 
 def read_page(url: str, html: str | bytes) -> Page:

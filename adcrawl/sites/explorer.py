@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from adcrawl.discovery.evidence import Referral
 from adcrawl.discovery.machine import Machine
 from adcrawl.frontier.identity import url_key
 from adcrawl.frontier.queue import Frontier, Link, Rank
@@ -72,7 +71,7 @@ class Explorer:
             link.url = target
             self._again.append(link)
         elif moved := self.frontier.add(target, link.depth, link.rank):
-            self._machine.refer(self._machine.referrals.get(link.key, Referral()), [moved.key])
+            self._machine.hand_on(link.key, moved.key)
         self.spent += 1  # so that no chain of them is endless
         return True
 

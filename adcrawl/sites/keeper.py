@@ -6,7 +6,7 @@ from datetime import datetime
 
 from filelock import FileLock, Timeout
 
-from adcrawl.discovery.evidence import Observation, Referral
+from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
 from adcrawl.frontier.scope import Scope
 from adcrawl.sites.plan import Job
@@ -139,7 +139,7 @@ class Keeper:
     def _label(self) -> None:
         machine = self._machine
         labels = (
-            (seen.key, verdict, machine.referrals.get(seen.key, Referral()))
+            (seen.key, verdict, machine.referral(seen.key))
             for seen in self._store.observations()
             if (verdict := machine.label(seen))
         )

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from adcrawl.classify.general import OFF_TOPIC
-from adcrawl.discovery.evidence import Observation, Referral
+from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.frontier.queue import Link, Rank
@@ -137,7 +137,7 @@ class Site:
             if page:
                 seen, opinion = page[0], page[0].opinion
                 if seen.key != link.key:
-                    self.machine.refer(self.machine.referrals.get(link.key, Referral()), [seen.key])
+                    self.machine.hand_on(link.key, seen.key)
                     keeper.lose(link.key, seen.key)
                 if opinion.topic < OFF_TOPIC and opinion.detail + opinion.srp > 0.5:
                     self._other_vertical = opinion.vertical or self._other_vertical

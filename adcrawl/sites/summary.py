@@ -29,7 +29,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     packed = pack(html)
     reading = read(url, html, judge)
     page = reading.page
-    own_text = page.title + "".join(page.text[start:stop] for start, stop in page.own)
+    own_text = page.title + page.own_text
     content = Content(
         url=url,
         title=page.title,
