@@ -22,6 +22,7 @@ ADC_CONTACT = os.environ.get("ADC_CONTACT", "")
 ADC_MODELS = os.environ.get("ADC_MODELS", "")
 ADC_DECIDER = "blend"
 ADC_FORM_BIAS = "precision"
+ADC_ITEMS_ONLY = False
 ADC_MAX_PAGES = 10_000
 ADC_OPEN_SITES = 50
 # Scrapyd fills the cores with jobs. One crawl process keeps no more than four workers busy.

@@ -9,6 +9,7 @@ import pytest
 import trustme
 from conftest import homes_of
 
+from adcrawl import __version__
 from adcrawl.demo.agency import Home, agency, cards, layout, slug_path
 from adcrawl.demo.server import Reply
 
@@ -78,7 +79,9 @@ def test_defaults_are_polite(adcrawl, site):
     seeds, contact = f"seeds={served.origin}", "ADC_CONTACT=me@example.org"
     run = adcrawl.run("crawl", "adc", "-a", seeds, "-s", contact, "-L", "INFO")
     assert sum(gaps(served)) > 1.2
-    assert {hit.headers["User-Agent"] for hit in served.hits} == {"adcrawl/0.1.0 (+me@example.org)"}
+    assert {hit.headers["User-Agent"] for hit in served.hits} == {
+        f"adcrawl/{__version__} (+me@example.org)"
+    }
     assert "TelnetConsole" not in run.output
     assert "RemoteControl" not in run.output
 

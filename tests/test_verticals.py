@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from adcrawl.errors import InputError
 from adcrawl.verticals import load_catalogue
+from adcrawl.verticals.fields import COMMON, Field
 from adcrawl.verticals.heuristics import Heuristics
 from adcrawl.verticals.ontology import Frame, numbered, parse_ontology
 from adcrawl.verticals.recogniser import WINDOW, Recogniser
 
+SHARED = {name: Field(name, "text") for name in COMMON}
 # The participation constraints are those of the paper's Figure 5.
 CARS = r"""
 [objects]
@@ -34,7 +36,7 @@ SAMPLES = {
 
 
 def parse(text):
-    return parse_ontology("own", text, "own.toml", {"date": Frame(values=("may #",))})
+    return parse_ontology("own", text, "own.toml", {"date": Frame(values=("may #",))}, SHARED)
 
 
 def values_in(text, ontology=CARS):

@@ -15,6 +15,8 @@ from adcrawl.verticals import AUTO, SHIPPED
 
 PAGES_A_KIND = 30
 """More pages of one kind from one site teach nothing new."""
+ITEMS_A_SITE = 12
+ORIGIN = "http://site.test"
 WHOLE_SITE_WEIGHT = 2
 """Only a whole site shows items beside the look-alike pages that a crawl must tell them from."""
 _KINDS = {"detail": "detail", "srp": "srp", "other": "other", "blocked": "other"}
@@ -42,6 +44,20 @@ def read_corpus(folder: Path) -> Iterator[Example]:
         yield from (_single(row) for row in _rows(path) if row.get("kind") in _KINDS)
 
 
+def read_items(folder: Path) -> Iterator[Row]:
+    """Detail pages, each with its `site`, `vertical`, `url`, `html` and labelled `fields`."""
+    for path in sorted(folder.glob("sites/*.jsonl.xz")):
+        head, *rows = _rows(path)
+        rows = [row for row in rows if row["kind"] == "detail"]
+        vertical = head["vertical"] if head["vertical"] in SHIPPED else AUTO
+        for row in rows[:: len(rows) // ITEMS_A_SITE + 1]:
+            url = ORIGIN + quote(row["path"])
+            yield row | {"site": head["site"], "vertical": vertical, "url": url, "fields": {}}
+    for path in sorted(folder.glob("pages/*.jsonl.xz")):
+        rows = [row for row in _rows(path) if row.get("kind") == "detail"]
+        yield from (row | {"fields": row.get("fields") or {}} for row in rows)
+
+
 def _rows(path: Path) -> list[Row]:
     with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
         return [json.loads(line) for line in lines]
@@ -63,12 +79,11 @@ def _comparable(url: str) -> str:
 
 
 def _site(head: Row, *rows: Row) -> Iterator[Example]:
-    origin = "http://site.test"
     kinds = {_file_name(row["path"]): row["kind"] for row in rows}
     vertical = head["vertical"] if head["vertical"] in SHIPPED else AUTO
 
     def is_item(url: str) -> bool | None:
-        if not url.startswith(origin):
+        if not url.startswith(ORIGIN):
             return False
         kind = kinds.get(_file_name(unquote(urlsplit(url).path)))
         return kind == "detail" if kind in _KINDS else None
@@ -81,8 +96,8 @@ def _site(head: Row, *rows: Row) -> Iterator[Example]:
         for row in by_kind[kind][:: len(by_kind[kind]) // limit + 1]:
             html = row["html"]
             for host in {urlsplit(own).netloc for own in head["origins"]}:
-                html = html.replace(f"https://{host}", origin).replace(f"http://{host}", origin)
-            page = read_page(origin + quote(row["path"]), html)
+                html = html.replace(f"https://{host}", ORIGIN).replace(f"http://{host}", ORIGIN)
+            page = read_page(ORIGIN + quote(row["path"]), html)
             yield Example(head["site"], page, _KINDS[kind], vertical, is_item, WHOLE_SITE_WEIGHT)
 
 

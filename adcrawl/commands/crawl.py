@@ -33,6 +33,11 @@ def _check_numbers(settings: Settings, names: list[str]) -> None:
         if default is None and name.startswith("ADC_"):
             known = ", ".join(sorted(one for one in defaults if one.startswith("ADC_")))
             raise InputError(f"unknown setting {name}: choose from {known}")
+        if type(default) is bool:
+            try:
+                settings.getbool(name)
+            except ValueError:
+                raise InputError(f"{name} is {settings[name]!r}, not 1 or 0") from None
         if type(default) not in (int, float):
             continue
         is_whole = name.startswith(("ADC_", "CONCURRENT_", "DEPTH_")) or name.endswith("COUNT")

@@ -6,10 +6,11 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from adcrawl.classify.corpus import read_corpus
+from adcrawl.classify.corpus import read_corpus, read_items
 from adcrawl.classify.shipped_training import retrain
 from adcrawl.commands import one_line_errors
 from adcrawl.errors import InputError
+from adcrawl.extract.training import retrain_records
 
 
 class Command(ScrapyCommand):
@@ -38,3 +39,4 @@ class Command(ScrapyCommand):
             print(f"Training on {len(examples):,} pages of {sites:,} sites")
             for written in retrain(examples, opts.folder):
                 print(f"Wrote {opts.folder}/{written}")
+            print(f"Wrote {retrain_records(read_items(Path(args[0])), opts.folder)}")

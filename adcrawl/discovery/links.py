@@ -50,8 +50,8 @@ def main_cluster(clusters: list[Cluster], *, is_srp: bool) -> Cluster | None:
     return main if main and (is_srp or main.score >= LIKELY) else None
 
 
-def detail_links(clusters: list[Cluster], main: Cluster) -> list[str]:
-    """One link an item, in the page's order."""
+def item_cards(clusters: list[Cluster], main: Cluster) -> list[Card]:
+    """One card an item, in the page's order."""
     # Promoted items have cards of their own, but addresses like the others'.
     chosen = [
         cluster
@@ -61,7 +61,8 @@ def detail_links(clusters: list[Cluster], main: Cluster) -> list[str]:
         or (cluster.score >= LIKELY and _richness(cluster) >= _richness(main) / 4)
     ]
     cards = sorted({card for cluster in chosen for card in cluster.cards}, key=lambda c: c.node)
-    return list(dict.fromkeys(card.url for card in cards))
+    first: dict[str, Card] = {}
+    return [card for card in cards if first.setdefault(card.url, card) is card]
 
 
 def _richness(cluster: Cluster) -> float:

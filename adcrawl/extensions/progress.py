@@ -78,6 +78,8 @@ class Progress:
         for miss, count in report.misses.items():
             stats.inc_value(f"adc/missed/{miss.name.lower()}", count)
         logger.info("%s: %s, %d pages, %d detail pages. %s", *_cells(report))
+        if report.fill_rates:
+            logger.info("%s: fields filled: %s", report.name, report.fill_rates)
 
     def _feed_closed(self, slot: Any) -> None:
         where = re.sub(r"//[^/]*@", "//", slot.uri)  # an FTP or S3 address may hold a password
@@ -87,6 +89,8 @@ class Progress:
         self._live.stop()
         self._log_to_stderr()
         self._console.print(_table(self._reports))
+        if filled := [report for report in self._reports if report.fill_rates]:
+            self._console.print(_fill_table(filled))
         for line in self._feeds:
             self._say(line)
 
@@ -130,4 +134,12 @@ def _table(reports: Iterable[Report], *, is_live: bool = False) -> Table:
     for name, state, pages, details, note in map(_cells, reports):
         row = plain(name), plain(state, _STYLES.get(state, "")), f"{pages:,}", f"{details:,}"
         table.add_row(*row, *([] if is_live else [plain(note)]))
+    return table
+
+
+def _fill_table(reports: Iterable[Report]) -> Table:
+    columns = Column("Site", overflow="fold"), Column("Fields filled", overflow="fold")
+    table = Table(*columns, box=box.SIMPLE_HEAD)
+    for report in reports:
+        table.add_row(plain(report.name), plain(report.fill_rates))
     return table

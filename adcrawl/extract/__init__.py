@@ -1,14 +1,8 @@
-"""A detail page's record."""
+"""Records: the typed fields of a detail page."""
 
-from typing import Any
+from adcrawl.extract.layout import SAMPLE
+from adcrawl.extract.records import Extractor, Value
+from adcrawl.extract.schema import Schema, schema_of
+from adcrawl.extract.sheet import Sheet, read_cards
 
-from adcrawl.page import Page
-
-
-def record_of(page: Page) -> dict[str, Any]:
-    """An unknown field is left out."""
-    fields = {
-        "title": page.heading_text.strip() or page.markup.title,
-        "description": page.markup.description,
-    }
-    return {name: value for name, value in fields.items() if value}
+__all__ = ["SAMPLE", "Extractor", "Schema", "Sheet", "Value", "read_cards", "schema_of"]

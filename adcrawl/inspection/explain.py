@@ -4,6 +4,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from adcrawl.extract import Value
 from adcrawl.inspection.findings import Finding
 from adcrawl.terminal import plain
 
@@ -13,6 +14,7 @@ _LABELS = {
     "other": "no item and no list of the vertical",
 }
 _LINKS_SHOWN = 3
+_TEXT_SHOWN = 100
 
 
 def explain(finding: Finding) -> Group:
@@ -38,7 +40,6 @@ def explain(finding: Finding) -> Group:
         "Detail links": links[:_LINKS_SHOWN] + more,
         "Next page": [finding.next_page or ""],
         "Forms": [", ".join(finding.forms)],
-        "Record": [f"{name}: {value}" for name, value in (finding.line["record"] or {}).items()],
     }
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
@@ -46,7 +47,30 @@ def explain(finding: Finding) -> Group:
     for name, lines in facts.items():
         if any(lines):
             table.add_row(f"  {name}", Text("\n").join(map(plain, lines)))
+    if finding.values:
+        table.add_row("  Record", _record(finding.values))
     for name, drawn in finding.trees:
         path = (plain(line, "bold" if is_taken else "dim") for line, is_taken in drawn)
         table.add_row(f"  Tree: {name}", Text("\n").join(path))
     return Group(plain(finding.url, "bold"), table, Text())
+
+
+def _record(values: dict[str, Value]) -> Text:
+    lines = []
+    for name, (value, origin) in values.items():
+        parts = (
+            [f"{label}: {text}" for label, text in value.items()] if isinstance(value, dict) else []
+        )
+        if isinstance(value, list):
+            value = ", ".join(value) if name != "images" else f"{len(value)}, first {value[0]}"
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
+        shown = "" if parts else _cut(str(value))
+        lines.append(plain(f"{name}: {shown}") + plain(f"  ({origin})", "dim"))
+        lines += (plain(f"  {_cut(part)}") for part in parts)
+    return Text("\n").join(lines)
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _TEXT_SHOWN else f"{text[:_TEXT_SHOWN]}…"

@@ -1,6 +1,8 @@
 """HTML in, one immutable reading out. Nothing outside this package touches the tree."""
 
 from adcrawl.page.cards import Card, LinkGroup
-from adcrawl.page.reading import Page, read_page
+from adcrawl.page.document import Document
+from adcrawl.page.page import Page
+from adcrawl.page.reading import parse, read_page
 
-__all__ = ["Card", "LinkGroup", "Page", "read_page"]
+__all__ = ["Card", "Document", "LinkGroup", "Page", "parse", "read_page"]

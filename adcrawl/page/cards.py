@@ -1,20 +1,17 @@
 """Group a page's links by where they sit, and find the repeated card around each."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from adcrawl.page.outline import Outline, Span
+from adcrawl.page.outline import Outline, Span, step
 from adcrawl.page.urls import address
 
 MAX_CARD_TEXT = 2500
 """Anything longer is a part of the page, not a summary of another."""
 MAX_CARD_LEVELS = 10
-_VARYING = re.compile(r"[-_]*\d.*")
 
 
 class Anchor(NamedTuple):
@@ -66,17 +63,10 @@ def _distinct(anchors: list[Anchor]) -> int:
     return len({anchor.url for anchor in anchors})
 
 
-@lru_cache(maxsize=1 << 14)
-def _step(tag: str, classes: str) -> str:
-    """Later classes and serial numbers tell one card from the next; the first names its kind."""
-    name = _VARYING.sub("", "".join(classes.split()[:1]))
-    return f"{tag}.{name}" if name else tag
-
-
 def _place(outline: Outline, node: int, steps: int = 6) -> str:
     path: list[str] = []
     while node and len(path) < steps:
-        path.append(_step(outline.tags[node], outline.classes[node]))
+        path.append(step(outline.tags[node], outline.classes[node]))
         node = outline.parents[node]
     return ">".join(reversed(path))
 
@@ -94,7 +84,7 @@ def _by_place(outline: Outline, anchors: list[Anchor]) -> list[list[Anchor]]:
         plain, styled = paths[node]
         for node in reversed(unknown):
             plain = hash((plain, tags[node]))
-            styled = hash((styled, _step(tags[node], classes[node])))
+            styled = hash((styled, step(tags[node], classes[node])))
             paths[node] = plain, styled
         places[plain, styled].append(anchor)
     merged: defaultdict[tuple[int, str], list[Anchor]] = defaultdict(list)

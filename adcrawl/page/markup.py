@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -20,6 +21,8 @@ class Markup:
     title: str
     description: str
     language: str
+    locale: str
+    """As the page gives it, such as ``en-AU``."""
     base: str
     next_page: str
     refresh: str
@@ -31,7 +34,18 @@ class Markup:
     """The schema.org type of each thing on the page, and ``og:`` + its Open Graph type."""
 
 
-def read_markup(tree: LexborHTMLParser) -> Markup:
+class Script(NamedTuple):
+    type: str
+    id: str
+    text: str
+
+
+def read_scripts(tree: LexborHTMLParser) -> list[Script]:
+    nodes = [node for node in tree.tags("script") if node.first_child]
+    return [Script(n.attrs.sget("type").lower(), n.attrs.sget("id"), n.text()) for n in nodes]
+
+
+def read_markup(tree: LexborHTMLParser, scripts: list[Script]) -> Markup:
     meta: dict[str, str] = {}
     robots: set[str] = set()
     for node in tree.tags("meta"):
@@ -43,20 +57,20 @@ def read_markup(tree: LexborHTMLParser) -> Markup:
         if name in ("robots", ROBOT_NAME):
             robots |= robots_directives(meta[name])
     types = [node.attrs.sget("itemtype") for node in tree.css("[itemtype]")]
-    for script in tree.tags("script"):
-        if "ld+json" in script.attrs.sget("type"):
-            types += _JSON_TYPE.findall(script.text())
+    for script in scripts:
+        if "ld+json" in script.type:
+            types += _JSON_TYPE.findall(script.text)
     types = [name.rpartition("/")[2].strip().lower() for name in types]
     if "og:type" in meta:
         types.append("og:" + meta["og:type"].lower())
+    lang = tree.root.attrs.sget("lang") if tree.root else ""
     titles = [node.text() for node in tree.tags("title")[:1]]
     nexts = [node for node in tree.tags("link") if node.attrs.sget("rel").lower() == "next"]
     return Markup(
         title=" ".join("".join(titles).split()),
         description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
-        language="".join(
-            _LANGUAGE.findall(tree.root.attrs.sget("lang").lower() if tree.root else "")
-        ),
+        language="".join(_LANGUAGE.findall(lang.lower())),
+        locale=max(lang, meta.get("og:locale", ""), meta.get("content-language", ""), key=len)[:12],
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
         next_page=nexts[0].attrs.sget("href") if nexts else "",
         refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",

@@ -1,7 +1,9 @@
 """The document tree as flat lists in document order, made in a single pass."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
+from functools import lru_cache
 from itertools import accumulate, compress, count
 from operator import attrgetter
 
@@ -10,6 +12,14 @@ from selectolax.lexbor import LexborNode
 Span = tuple[int, int]
 """A stretch of the page's text: where it starts and where it stops."""
 _ID, _PARENT_ID = attrgetter("mem_id"), attrgetter("parent.mem_id")
+_VARYING = re.compile(r"[-_]*\d.*")
+
+
+@lru_cache(maxsize=1 << 14)
+def step(tag: str, classes: str) -> str:
+    """Later classes and serial numbers tell one card from the next; the first names its kind."""
+    name = _VARYING.sub("", "".join(classes.split()[:1]))
+    return f"{tag}.{name}" if name else tag
 
 
 class Outline:
@@ -52,6 +62,13 @@ class Outline:
     def count(self, nodes: list[int], within: int) -> int:
         """How many of the sorted `nodes` are `within` or inside it."""
         return bisect_left(nodes, self.end[within]) - bisect_left(nodes, within)
+
+    def children(self, node: int) -> list[int]:
+        found, child = [], node + 1
+        while child < self.end[node]:
+            found += [child] * (self.tags[child][0] != "-")
+            child = self.end[child]
+        return found
 
     def all(self, *tags: str) -> list[int]:
         return sorted(node for tag in tags for node in self.by_tag.get(tag, ()))

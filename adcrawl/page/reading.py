@@ -1,13 +1,13 @@
 """Parse a page once, into a value that everything else reads."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import compress
 
 from selectolax.lexbor import LexborHTMLParser
 
-from adcrawl.page.cards import Anchor, LinkGroup, group_links
-from adcrawl.page.forms import Form, read_forms
+from adcrawl.page.cards import Anchor, group_links
+from adcrawl.page.document import Document
+from adcrawl.page.forms import read_forms
 from adcrawl.page.landmarks import (
     cut_dropdowns,
     find_heading,
@@ -15,61 +15,27 @@ from adcrawl.page.landmarks import (
     find_trail,
     repeated_text,
 )
-from adcrawl.page.markup import Markup, read_markup
+from adcrawl.page.markup import read_markup, read_scripts
 from adcrawl.page.outline import Outline, Span
-from adcrawl.page.pager import Pager, find_pager
-from adcrawl.page.template import Tokens, template_of
+from adcrawl.page.page import Page
+from adcrawl.page.pager import find_pager
+from adcrawl.page.template import template_of
 from adcrawl.page.urls import address, resolve
 
 _UNSEEN = ["script", "style", "svg", "noscript", "template", "datalist"]
 _FLIP = bytes.maketrans(b"\0\1", b"\1\0")
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
-    url: str
-    base: str
-    """What its relative links start from."""
-    markup: Markup
-    text: str
-    """All visible text. Spans point into it."""
-    own: tuple[Span, ...]
-    """The page's own content: what is left without menus, form choices and other pages' cards."""
-    own_pieces: tuple[Span, ...]
-    """The same, cut at every tag."""
-    own_tags: Counter[str]
-    repeated_text: int
-    heading: Span
-    section: str
-    """The words for where the page is on its site: its breadcrumbs and its body's classes."""
-    template: Tokens
-    links: tuple[str, ...]
-    """Each web page that it links to, once, in document order."""
-    nofollow: frozenset[str]
-    """Those that it asks robots to leave alone wherever it links to them, such as "add to cart"."""
-    picture_links: int
-    groups: tuple[LinkGroup, ...]
-    pager: Pager
-    forms: tuple[Form, ...]
-
-    @property
-    def title(self) -> str:
-        return self.markup.title or self.heading_text.strip()
-
-    @property
-    def heading_text(self) -> str:
-        return self.text[slice(*self.heading)]
-
-    @property
-    def own_text(self) -> str:
-        return "".join(self.text[start:stop] for start, stop in self.own)
-
-
 def read_page(url: str, html: str | bytes) -> Page:
+    return parse(url, html).page
+
+
+def parse(url: str, html: str | bytes) -> Document:
     """Bytes are UTF-8."""
     # With scripting off, an unclosed tag inside <noscript> swallows the rest of the page.
     tree = LexborHTMLParser(html, scripting=True)
-    markup = read_markup(tree)
+    scripts = read_scripts(tree)
+    markup = read_markup(tree, scripts)
     tree.strip_tags(_UNSEEN, recursive=True)
     dropdowns = cut_dropdowns(tree)
     body = tree.body or tree.root
@@ -92,7 +58,7 @@ def read_page(url: str, html: str | bytes) -> Page:
     own = outline.mask(foreign + outline.all("select")).translate(_FLIP)
     declared_next = resolve(base, markup.next_page) if markup.next_page else None
     offsets = outline.offsets
-    return Page(
+    page = Page(
         url=url,
         base=base,
         markup=markup,
@@ -111,6 +77,7 @@ def read_page(url: str, html: str | bytes) -> Page:
         pager=find_pager(outline, anchors, url, declared_next),
         forms=read_forms(outline),
     )
+    return Document(page, tree, outline, scripts, heading, in_menu, own)
 
 
 def _anchors(outline: Outline, base: str) -> list[Anchor]:

@@ -25,6 +25,7 @@ class AdcPipeline:
 
     def __init__(self, crawler: Crawler, spider: AdcSpider) -> None:
         self._crawler, self._spider = crawler, spider
+        self._items_only = crawler.settings.getbool("ADC_ITEMS_ONLY")
         self._jobs = Counter(job.site for job in spider.plan.jobs)
         self._released: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
 
@@ -51,10 +52,13 @@ class AdcPipeline:
     async def _end(self, site: Site) -> None:
         try:
             for line in site.finish():
-                if not self._is_repeat(site, line):
+                if self._is_wanted(line) and not self._is_repeat(site, line):
                     await self.release(line)
         finally:
             self._crawler.signals.send_catch_log(site_ended, site=site)
+
+    def _is_wanted(self, line: Line) -> bool:
+        return not self._items_only or line["label"] in ("detail", "gone")
 
     def _is_repeat(self, site: Site, line: Line) -> bool:
         """Two sections of one site may link to the same item."""

@@ -8,9 +8,11 @@ from filelock import FileLock, Timeout
 
 from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
+from adcrawl.extract import schema_of
 from adcrawl.frontier.scope import Scope
 from adcrawl.sites.plan import Job
 from adcrawl.sites.reading import read
+from adcrawl.sites.records import make_records
 from adcrawl.sites.report import Report
 from adcrawl.sites.summary import Summary
 from adcrawl.store import Fetched, SiteStore
@@ -103,6 +105,7 @@ class Keeper:
             self._settle_losses()
             machine.finish()
             self._label()
+            make_records(store.records, self._job.judge, machine.vertical)
             self._report.state = machine.state
             store.note(site=self._job.site, state=machine.state, clusters=machine.clusters)
 
@@ -112,6 +115,11 @@ class Keeper:
         report.details, report.srps = tally["detail", False], tally["srp", False]
         report.noindex = sum(count for (_, noindex), count in tally.items() if noindex)
         report.hidden_details = tally["detail", True]
+
+    def count_fields(self) -> None:
+        schema = schema_of(self._job.judge.catalogue, self._machine.vertical)
+        filled = self._store.records.filled()
+        self._report.filled = {name: filled[name] for name in schema.fields}
 
     def lines(self) -> Iterator[Line]:
         job = self._job

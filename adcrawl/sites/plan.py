@@ -12,6 +12,7 @@ from adcrawl.frontier.identity import authority_of, registered_domain, site_of, 
 from adcrawl.frontier.scope import default_scope
 from adcrawl.seeds import Seed, read_seeds
 from adcrawl.store.values import digest
+from adcrawl.verticals import AUTO
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,20 @@ class Plan:
     jobs: tuple[Job, ...]
     store: Path
     skipped: tuple[str, ...]
+
+    @property
+    def record_columns(self) -> list[str]:
+        """All that a record of this run could have."""
+        judges = {job.judge.brief: job.judge for job in self.jobs}.values()
+        columns = [
+            column
+            for judge in judges
+            for ontology in judge.catalogue.ontologies
+            if judge.vertical in (AUTO, ontology.name)
+            for field in ontology.fields
+            for column in field.columns
+        ]
+        return list(dict.fromkeys([*columns, "attributes"]))
 
 
 def make_plan(seeds: str | None, brief: Brief, store: Path) -> Plan:

@@ -1,6 +1,6 @@
 """How a site's crawl is going, or went."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -32,6 +32,8 @@ class Report:
     hidden_details: int = 0
     unconfirmed: int = 0
     """Stored pages that did not answer as before, but are kept until a later run bears that out."""
+    filled: dict[str, int] = field(default_factory=dict)
+    """For each field of the vertical, how many of the records have it."""
     misses: Counter[Miss] = field(default_factory=Counter)
     is_one_notice: bool = False
     """Stored pages are missing, and all that answers is one and the same page."""
@@ -40,6 +42,16 @@ class Report:
     limit: str = ""
     """What cut the crawl short."""
     no_details: str = ""
+
+    @property
+    def fill_rates(self) -> str:
+        rates: defaultdict[int, list[str]] = defaultdict(list)
+        for name, count in self.filled.items() if self.details else ():
+            percent = 100 * count // self.details  # so that 100% is all, and 0% is none
+            rates[max(percent, bool(count))].append(name)
+        return "; ".join(
+            f"{rate}% {', '.join(rates[rate])}" for rate in sorted(rates, reverse=True)
+        )
 
     @property
     def note(self) -> str:

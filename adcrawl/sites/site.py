@@ -154,6 +154,7 @@ class Site:
                     with self._guard():
                         keeper.conclude()
                 keeper.count()
+                keeper.count_fields()
                 yield from keeper.lines()
         if not self.report.failure:
             self._explain(is_done=is_done)

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Observation, Referral
-from adcrawl.extract import record_of
+from adcrawl.extract import Sheet
 from adcrawl.page.forms import results_address
 from adcrawl.page.urls import resolve
-from adcrawl.sites.reading import read
-from adcrawl.store.values import Content, digest, pack
+from adcrawl.sites.reading import Reading, read
+from adcrawl.store.values import Clues, Content, digest, pack
+
+MAY_BE_ITEM = 0.1
+"""A page that is less like one has its clues gathered only if the site's model says that it is."""
 
 
 class Summary(NamedTuple):
@@ -33,10 +36,12 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     content = Content(
         url=url,
         title=page.title,
-        record=record_of(page),
+        heading=page.heading_text.strip() or page.markup.title,
         html=packed,
         body_digest=digest(packed),
         content_digest=digest(own_text.encode(errors="replace")),
+        clues=_clues(reading, judge),
+        cards=reading.said_of_items(judge),
     )
     all_forms = judge.brief.form_bias == "recall"
     # Sites mark even their items nofollow, so those and the pager are followed all the same.
@@ -58,3 +63,10 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
             for form, relevant in reading.judgement.searches
         ],
     )
+
+
+def _clues(reading: Reading, judge: Judge) -> Clues | None:
+    if reading.seen.opinion.detail * reading.seen.opinion.on_topic < MAY_BE_ITEM:
+        return None
+    schema = reading.schema(judge)
+    return Clues(schema.ontology.name, pack(Sheet.of(reading.document, schema).encoded()))

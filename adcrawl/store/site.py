@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -14,39 +13,21 @@ from adcrawl.classify.site import SiteModel
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
-from adcrawl.store.values import Fetched, Past, digest, name_of, unpack
+from adcrawl.store.file import open_file
+from adcrawl.store.records import RecordStore
+from adcrawl.store.values import Fetched, Past, digest, unpack
 
-FORMAT_VERSION = 1
 BATCH = 25
 """Pages to a transaction: the most that a hard kill can cost."""
-
-
-class StoreError(Exception):
-    """A site's file cannot be used."""
-
-
-STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
 
 
 class SiteStore:
     def __init__(self, path: Path, in_scope: Callable[[str], bool] = bool) -> None:
         """Stored pages that are not `in_scope` any more stay, but are left out of the feed."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(path)
-        self._db.row_factory = sqlite3.Row
+        self._db = open_file(path)
         self._db.create_function("in_scope", 1, in_scope)
         self._unsaved = 0
-        version = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            self._db.close()
-            raise StoreError(f"{path} was written by a newer release of adcrawl")
-        self._db.executescript(
-            "PRAGMA page_size=16384; PRAGMA synchronous=NORMAL; PRAGMA journal_mode=WAL;"
-            "PRAGMA foreign_keys=ON"
-        )
-        if not version:
-            schema = (files("adcrawl.store") / "schema.sql").read_text()
-            self._db.executescript(f"BEGIN; {schema} PRAGMA user_version={FORMAT_VERSION}; COMMIT")
+        self.records = RecordStore(self._db)
 
     def close(self) -> None:
         try:
@@ -64,13 +45,14 @@ class SiteStore:
             "search_relevant": bool(page.search and page.search.looks_relevant),
             "search_key": page.search and page.search.key,
             "id": digest(f"{seen.key} {page.fetched_at}".encode()),
-            "record": json.dumps(page.content.record),
+            "record": json.dumps({"title": page.content.heading} if page.content.heading else {}),
         }
         (number,) = self._db.execute(_UPSERT, values).fetchone()
         self._db.execute(
             "REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?)",
             (number, edition, *_encoded(seen), page.content.html),
         )
+        self.records.put(number, page)
         self._unsaved += 1
         if self._unsaved >= BATCH:
             self._db.commit()
@@ -87,13 +69,13 @@ class SiteStore:
 
     def past(self, key: str) -> Past | None:
         row = self._db.execute(
-            "SELECT title, record, label, gone_at, opinion FROM pages JOIN contents USING (number)"
+            "SELECT title, heading, label, gone_at, opinion FROM pages JOIN contents USING (number)"
             " WHERE key = ?",
             (key,),
         ).fetchone()
         if row is None:
             return None
-        name = name_of(row["title"], json.loads(row["record"]))
+        name = row["title"], row["heading"]
         detail = Opinion(*json.loads(row["opinion"])).detail
         return Past(name, row["label"] == "detail", bool(row["gone_at"]), detail)
 
@@ -124,9 +106,10 @@ class SiteStore:
         self._db.executemany("UPDATE pages SET gone_at = :now WHERE key = :key", rows)
 
     def needs_labels(self, edition: str) -> bool:
-        """Is any page held, or labelled by another edition of the models?"""
+        """Is any page held, without its record, or labelled by another edition of the models?"""
         query = (
             "SELECT 1 FROM pages JOIN contents USING (number) WHERE label IS NULL OR edition != ?"
+            " OR (label = 'detail' AND gone_at IS NULL AND extracted_by IS NULL)"
         )
         return bool(self._db.execute(query, (edition,)).fetchone())
 
@@ -158,6 +141,7 @@ class SiteStore:
             (html,) = self._db.execute(
                 "SELECT html FROM contents WHERE number = ?", (number,)
             ).fetchone()
+            self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
             self._db.execute(
                 "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?"
                 " WHERE number = ?",
@@ -215,16 +199,17 @@ class SiteStore:
 
 
 _UPSERT = """
-    INSERT INTO pages (key, id, url, title, depth, noindex, fetched_at, first_seen, last_seen,
-        changed_at, body_digest, content_digest, record, search_relevant, search_key,
+    INSERT INTO pages (key, id, url, title, heading, depth, noindex, fetched_at, first_seen,
+        last_seen, changed_at, body_digest, content_digest, record, search_relevant, search_key,
         label, confidence, labelled_by, vertical, has_items)
-    VALUES (:key, :id, :url, :title, :depth, :noindex, :fetched_at, :fetched_at, :fetched_at,
-        :fetched_at, :body_digest, :content_digest, :record, :search_relevant, :search_key,
-        :label, :confidence, :labelled_by, :vertical, :has_items)
-    ON CONFLICT (key) DO UPDATE SET url = :url, title = :title, depth = :depth, noindex = :noindex,
+    VALUES (:key, :id, :url, :title, :heading, :depth, :noindex, :fetched_at, :fetched_at,
+        :fetched_at, :fetched_at, :body_digest, :content_digest, :record, :search_relevant,
+        :search_key, :label, :confidence, :labelled_by, :vertical, :has_items)
+    ON CONFLICT (key) DO UPDATE SET url = :url, title = :title, heading = :heading,
+        depth = :depth, noindex = :noindex, extracted_by = NULL,
         fetched_at = :fetched_at, last_seen = :fetched_at, gone_at = NULL, missed = 0,
         changed_at = iif(content_digest = :content_digest, changed_at, :fetched_at),
-        body_digest = :body_digest, content_digest = :content_digest, record = :record,
+        body_digest = :body_digest, content_digest = :content_digest,
         search_relevant = :search_relevant, search_key = :search_key
     RETURNING number
 """

@@ -1,7 +1,7 @@
 """What goes into a site's file, and what comes back out."""
 
 import hashlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import zstandard
 
@@ -16,24 +16,30 @@ class Search(NamedTuple):
     """Of its results, if it was sent."""
 
 
+class Clues(NamedTuple):
+    vertical: str
+    """The one whose fields they were gathered for."""
+    sheet: bytes
+    """As `pack` gives it."""
+
+
 class Content(NamedTuple):
     url: str
     title: str
-    record: dict[str, Any]
+    heading: str
     html: bytes
     """As `pack` gives it."""
     body_digest: str
     content_digest: str
     """Of what has to differ for the page to count as changed."""
+    clues: Clues | None
+    cards: dict[str, str]
+    """What it says of the items that it lists, by their keys."""
 
     @property
     def name(self) -> tuple[str, str]:
-        return name_of(self.title, self.record)
-
-
-def name_of(title: str, record: dict[str, Any]) -> tuple[str, str]:
-    """Title and heading, since some sites have one title for all their pages."""
-    return title, record.get("title", "")
+        """Both, since some sites have one title for all their pages."""
+        return self.title, self.heading
 
 
 class Past(NamedTuple):

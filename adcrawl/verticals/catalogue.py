@@ -9,6 +9,7 @@ import numpy as np
 
 from adcrawl.errors import InputError
 from adcrawl.files import read_text
+from adcrawl.verticals.fields import Field, parse_shared_fields
 from adcrawl.verticals.heuristics import Heuristics
 from adcrawl.verticals.ontology import Frame, Ontology, numbered, parse_frames, parse_ontology
 from adcrawl.verticals.recogniser import Recogniser
@@ -49,7 +50,7 @@ def load_catalogue(vertical: str = AUTO) -> tuple[Catalogue, str]:
         raise InputError(f"unknown vertical {vertical!r}: choose from {choices}, or a .toml file")
     if path.stem == AUTO or path.stem.startswith("_"):
         raise InputError(f"{path}: a vertical is named after its file, and this name is reserved")
-    own = parse_ontology(path.stem, read_text(path), str(path), _frames())
+    own = parse_ontology(path.stem, read_text(path), str(path), _frames(), _fields())
     return _with_own(own), own.name
 
 
@@ -63,9 +64,16 @@ def _frames() -> dict[str, Frame]:
 
 
 @cache
+def _fields() -> dict[str, Field]:
+    return parse_shared_fields(_data("_fields"), "_fields.toml")
+
+
+@cache
 def _shipped() -> Catalogue:
     names = (*SHIPPED, AUTO, "_editorial", "_results")
-    return Catalogue([parse_ontology(n, _data(n), f"{n}.toml", _frames()) for n in names])
+    return Catalogue(
+        [parse_ontology(n, _data(n), f"{n}.toml", _frames(), _fields()) for n in names]
+    )
 
 
 @cache

@@ -1,14 +1,11 @@
 """An extraction ontology (Xu and Embley, section 4), read from its TOML file."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import re2
-
-from adcrawl.errors import InputError
+from adcrawl.verticals.fields import Field, parse_fields
+from adcrawl.verticals.table import Table
 
 _PARTICIPATION = re.compile(r"(\d+):(\d+(?:\.\d+)?):(\d+|\*)")
 _FRAME_KEYS = {"values", "patterns", "keywords"}
@@ -47,6 +44,8 @@ class Ontology:
     lookalikes: ObjectSet
     """The other things that its sites have a page for each of, such as agents or brands."""
     objects: tuple[ObjectSet, ...]
+    fields: tuple[Field, ...]
+    """Of its records."""
 
 
 def numbered(ontologies: Sequence[Ontology]) -> list[tuple[int, ObjectSet]]:
@@ -56,13 +55,15 @@ def numbered(ontologies: Sequence[Ontology]) -> list[tuple[int, ObjectSet]]:
 
 
 def parse_frames(text: str, source: str) -> dict[str, Frame]:
-    root = _Table.parse(text, source)
+    root = Table.parse(text, source)
     return {name: _frame(root.table(name, _FRAME_KEYS)) for name in root.data}
 
 
-def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame]) -> Ontology:
-    root = _Table.parse(text, source).allow(
-        {"description", "schema", "kind_of", "names", "lookalikes", "objects"}
+def parse_ontology(
+    name: str, text: str, source: str, frames: Mapping[str, Frame], shared: Mapping[str, Field]
+) -> Ontology:
+    root = Table.parse(text, source).allow(
+        {"description", "schema", "kind_of", "names", "lookalikes", "objects", "fields"}
     )
     objects = root.table("objects")
     if not objects.data:
@@ -74,10 +75,11 @@ def parse_ontology(name: str, text: str, source: str, frames: Mapping[str, Frame
         names=ObjectSet("", Frame(keywords=root.terms("names"))),
         lookalikes=ObjectSet("", Frame(keywords=root.terms("lookalikes"))),
         objects=tuple(_object_set(objects, key, frames) for key in objects.data),
+        fields=parse_fields(root, shared),
     )
 
 
-def _object_set(objects: "_Table", name: str, frames: Mapping[str, Frame]) -> ObjectSet:
+def _object_set(objects: Table, name: str, frames: Mapping[str, Frame]) -> ObjectSet:
     table = objects.table(name, _FRAME_KEYS | {"participation", "frame", "specialises"})
     bounds = _PARTICIPATION.fullmatch(str(table.data.get("participation")))
     if not bounds or not int(bounds[1]) <= float(bounds[2]) <= float(bounds[3].replace("*", "inf")):
@@ -96,75 +98,5 @@ def _object_set(objects: "_Table", name: str, frames: Mapping[str, Frame]) -> Ob
     )
 
 
-def _frame(table: "_Table") -> Frame:
-    patterns = table.data.get("patterns", [])
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    if not isinstance(patterns, list) or not all(isinstance(p, str) for p in patterns):
-        raise table.mistake("patterns", "expected a list of strings")
-    options = re2.Options()
-    options.log_errors = False
-    for pattern in patterns:
-        try:
-            if re2.compile(pattern, options).fullmatch(""):
-                raise table.mistake("patterns", f"{pattern!r} matches the empty text")
-        except re2.error as error:
-            reason = error.args[0].decode()
-            raise table.mistake("patterns", f"{pattern!r} is not RE2 syntax: {reason}") from None
-    return Frame(table.terms("values"), tuple(patterns), table.terms("keywords"))
-
-
-@dataclass(frozen=True)
-class _Table:
-    """A TOML table that knows its place, for error messages."""
-
-    data: dict[str, Any]
-    source: str
-    text: str
-    path: tuple[str, ...] = ()
-
-    @classmethod
-    def parse(cls, text: str, source: str) -> "_Table":
-        try:
-            return cls(tomllib.loads(text), source, text)
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{source}: {error}") from None
-
-    def mistake(self, key: str, what: str) -> InputError:
-        path, place = (*self.path, key), 0
-        for name in path:  # tomllib keeps no positions, so look for each key after the last
-            written = re.compile(rf"^[\w.\[ \t-]*?\b{re.escape(name)}\b(?=[ \t]*[]=.])", re.M)
-            found = written.search(self.text, place)
-            place = found.start() if found else place
-        line = self.text.count("\n", 0, place) + 1
-        return InputError(f"{self.source}, line {line}: {'.'.join(path)}: {what}")
-
-    def allow(self, keys: set[str]) -> "_Table":
-        for key in self.data.keys() - keys:
-            raise self.mistake(key, f"unknown key; choose from {', '.join(sorted(keys))}")
-        return self
-
-    def table(self, key: str, keys: set[str] | None = None) -> "_Table":
-        data = self.data.get(key, {})
-        if not isinstance(data, dict):
-            raise self.mistake(key, "expected a table")
-        table = _Table(data, self.source, self.text, (*self.path, key))
-        return table.allow(keys) if keys else table
-
-    def terms(self, key: str) -> tuple[str, ...]:
-        """Terms with commas between, as one string or as one for each language."""
-        value = self.data.get(key, "")
-        if isinstance(value, dict):
-            languages = self.table(key)
-            return tuple(term for language in value for term in languages.terms(language))
-        if isinstance(value, list) and all(isinstance(term, str) for term in value):
-            value = ",".join(value)
-        if not isinstance(value, str):
-            raise self.mistake(key, 'expected terms with commas between, such as "price, asking"')
-        terms = tuple(
-            filter(None, (" ".join(term.split()) for term in re.split("[,;]", value.lower())))
-        )
-        for term in terms:
-            core = term.strip("#* ")
-            if not core or "#" in core or "*" in core:
-                raise self.mistake(key, f"{term!r}: # and * stand only before or after a word")
-        return terms
+def _frame(table: Table) -> Frame:
+    return Frame(table.terms("values"), table.patterns(), table.terms("keywords"))

@@ -1,0 +1,40 @@
+"""Open a site's file, and bring one of an earlier release up to today's format."""
+
+import sqlite3
+from importlib.resources import files
+from pathlib import Path
+
+FORMAT_VERSION = 2
+
+
+class StoreError(Exception):
+    """A site's file cannot be used."""
+
+
+STORE_ERRORS = (StoreError, sqlite3.Error, OSError)
+
+
+def open_file(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    db = sqlite3.connect(path)
+    db.row_factory = sqlite3.Row
+    try:
+        _prepare(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise StoreError(f"{path} was written by a newer release of adcrawl")
+    db.executescript(
+        "PRAGMA page_size=16384; PRAGMA synchronous=NORMAL; PRAGMA journal_mode=WAL;"
+        "PRAGMA foreign_keys=ON"
+    )
+    if version < FORMAT_VERSION:
+        folder = files("adcrawl.store") / "formats"
+        steps = [(folder / f"{n + 1}.sql").read_text() for n in range(version, FORMAT_VERSION)]
+        db.executescript(f"BEGIN; {''.join(steps)} PRAGMA user_version={FORMAT_VERSION}; COMMIT")
