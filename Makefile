@@ -34,6 +34,7 @@ floors: $(READY)
 	$(YARDSTICK) sites --vertical jobs --need 'f1>=0.9' 'strays<=0'
 	$(YARDSTICK) relevance --need 'real_estate>=0.98' 'cars>=0.96' 'jobs>=0.96' 'faculty>=0.94'
 	$(YARDSTICK) links --need 'f1>=0.90'
+	$(YARDSTICK) fields --need 'all>=0.92' 'precision>=0.96' 'real_estate>=0.92' 'cars>=0.92'
 	$(YARDSTICK) kinds --need 'srp>=0.90' 'detail>=0.94'
 
 # Needs uv.

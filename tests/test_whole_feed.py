@@ -1,5 +1,6 @@
 """Nothing held is lost, and each run's feed is whole."""
 
+import re
 import signal
 import sqlite3
 from contextlib import closing
@@ -198,3 +199,13 @@ def test_a_sold_item_is_gone_and_stays_gone(adcrawl, site, sold):
         assert run.line(FIRST)["record"] == first.line(FIRST)["record"]
     served.pages = pages
     assert adcrawl.crawl(served.origin).paths("detail") == homes_of(pages)
+
+
+def test_an_item_goes_on_a_site_whose_pages_all_have_one_title(adcrawl, site):
+    def untitled(page):
+        return re.sub("<(title|h1)>.*?</", r"<\1>Example Estates</", page)
+
+    served = site({p: untitled(it) if isinstance(it, str) else it for p, it in agency(12).items()})
+    assert FIRST in adcrawl.crawl(served.origin).paths("detail")
+    del served.pages[FIRST]
+    assert adcrawl.crawl(served.origin).paths("gone") == {FIRST}

@@ -1,55 +1,66 @@
 """The signs that come from setting a field's mentions on one page beside one another."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from adcrawl.extract.mention import MACHINE, Mention, Signs, squeezed
+from adcrawl.extract.mention import MACHINE, MARKUP, SAME, Mention, Signs, squeezed
 from adcrawl.page.clues import Clue, Source, Trait
 from adcrawl.verticals.fields import Field
 
-FAMILIES = dict.fromkeys((Source.JSON_LD, Source.MICRODATA, Source.META), "markup")
-FAMILIES |= dict.fromkeys((Source.STATE, Source.SCRIPT, Source.ATTRIBUTE), "data")
+FAMILIES = dict.fromkeys(MACHINE, "data") | dict.fromkeys(MARKUP, "markup")
 NEIGHBOURS = 3
 """A price and the one that it replaces are within so many lines."""
+ABOVE = 3
+"""A line above the heading counts as so many times further off than one below it."""
 _DOUBTS = frozenset(
-    {"struck", "listed", "elsewhere", "menu", "context elsewhere", "instalment"}
+    {
+        "struck",
+        "link above",
+        "listed",
+        "elsewhere",
+        "menu",
+        "context elsewhere",
+        "instalment",
+    }
     | {"label against", "led against", "followed against", "label of another"}
 )
-_ORDINAL = re.compile(r" #\d+$")
 
 
-class Page:
+class Backdrop:
     """What a page's mentions are held against."""
 
     def __init__(self, clues: list[Clue]) -> None:
         self.url = squeezed(clues[0].text)
         self.title = "".join(squeezed(clue.text) for clue in clues[1:2] if clue.place == "<title>")
+        self.struck = {clue.distance for clue in clues if clue.traits & Trait.STRUCK}
         self.titles = [squeezed(clue.text) for clue in clues[1:3] if clue.source == Source.TITLE]
 
 
-def compared(field: Field, mentions: list[Mention], page: Page) -> Iterator[Mention]:
+def compared(field: Field, mentions: list[Mention], page: Backdrop) -> Iterator[Mention]:
     sources: defaultdict[Any, Counter[str]] = defaultdict(Counter)
     paths: defaultdict[str, set[Any]] = defaultdict(set)
-    keys = [mention.key for mention in mentions]
     clean = []
-    for key, mention in zip(keys, mentions, strict=True):
-        paths[_ORDINAL.sub("", mention.clue.place)].add(key)
+    for mention in mentions:
+        key = mention.key
+        paths[mention.clue.kind].add(key)
         if _DOUBTS.isdisjoint(mention.signs):
             source = _source_of(mention)
             sources[key][source] += 1
-            if source == Source.TEXT:
+            if source == Source.TEXT and SAME not in mention.signs:
                 clean.append(mention)
-    first = next((it for it in clean if it.clue.distance >= -NEIGHBOURS), None)
-    for key, mention in zip(keys, mentions, strict=True):
+    first = min(
+        clean, key=lambda it: max(it.clue.distance, -ABOVE * it.clue.distance), default=None
+    )
+    for mention in mentions:
+        key = mention.key
         source, its = _source_of(mention), sources[key]
-        signs = list({f"also in {FAMILIES.get(it, it)}" for it in its if it != source})
+        signs = sorted({f"also in {FAMILIES.get(it, it)}" for it in its if it != source})
         facts = {
             "repeated": its[source] > 1 and source != Source.PROSE,
             "unseen": source in MACHINE and clean and not its[Source.TEXT],
             "first": mention is first,
-            "crowded": len(paths[_ORDINAL.sub("", mention.clue.place)]) > 2,
+            "crowded": len(paths[mention.clue.kind]) > 2,
             "only value": len(sources) == 1,
         }
         if isinstance(key, str) and len(key) > 2 and field.type != "choice":
@@ -58,7 +69,11 @@ def compared(field: Field, mentions: list[Mention], page: Page) -> Iterator[Ment
         signs += [name for name, holds in facts.items() if holds]
         if field.type == "money" and mention.value:
             signs += _among_prices(mention, clean)
-        yield mention._replace(signs=(*mention.signs, *signs))
+            around = mention.clue.distance - 1, mention.clue.distance + 1
+            signs += ["beside a struck one"] * (
+                source == Source.TEXT and not page.struck.isdisjoint(around)
+            )
+        yield mention.with_signs(*signs)
 
 
 def _source_of(mention: Mention) -> str:

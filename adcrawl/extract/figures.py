@@ -6,13 +6,16 @@ from typing import NamedTuple
 from adcrawl.extract.lexicon import Hit, Lexicon
 from adcrawl.extract.notation import table, terms
 
-MAX_FIGURES, REACH = 30, 40
+MAX_TEXT, MAX_FIGURES, REACH = 1500, 30, 40
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SPELT = re.compile(rf"\b({'|'.join(_NUMBERS[1:])})(?=[ -](?:double )?b[ae])", re.I | re.A)
 _NUMBER = re.compile(
-    r"(?<!\d)(?:\d{1,3}([ .,'’٬])\d{3}(?:\1\d{3}){0,4}(?:(?!\1)[.,]\d{1,3})?"
+    r"(?=\d)(?<!\d)(?:\d{1,3}([ .,'’٬])\d{3}(?:\1\d{3}){0,4}(?:(?!\1)[.,]\d{1,3})?"
     r"|\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d\d)?|\d{1,15}(?:[.,]\d{1,15})?)(?!\d)"
 )
 _EURO_CENTS = re.compile(r"(?<=\d)€(\d\d)(?!\d)")
-_GAP = re.compile(r"(?:[.,:]?[-–=]{1,2})?[\s./(*+]*")
+_GAP = re.compile(r"(?:[.,:][-–=]{1,2}|-(?=[a-zà-ÿ]|[A-Z][a-z]))?[\s./(*+]*")
+_IN_A_CODE = re.compile(r"[A-Za-z]$")
 _GROUPING = str.maketrans("", "", " '’٬")
 _DASHES = frozenset(("-", "–", "—", "~", "〜", "～"))
 
@@ -58,6 +61,9 @@ class Figure(NamedTuple):
 
 
 def find_figures(text: str, marks: Lexicon) -> list[Figure]:
+    text = text[:MAX_TEXT]
+    if " b" in text or " B" in text or "-b" in text:
+        text = _SPELT.sub(lambda it: str(_NUMBERS.index(it[1].lower())), text)
     text = _EURO_CENTS.sub(r",\1 €", text) if "€" in text else text
     figures: list[Figure] = []
     reached = 0
@@ -66,6 +72,8 @@ def find_figures(text: str, marks: Lexicon) -> list[Figure]:
         figure = _read_before(Figure(number[0], before, ""), marks)
         figure, taken = _read_after(figure, text[number.end() : number.end() + REACH], marks)
         reached = number.end() + taken
+        if _IN_A_CODE.search(before) and figure.before == before and not figure.counts:
+            continue
         if figures and _continues(figures[-1], figure):
             first = figures.pop()
             whole = first.value() * first.scale + first.plus
@@ -102,7 +110,8 @@ def _read_after(figure: Figure, after: str, marks: Lexicon) -> tuple[Figure, int
     taken = 0
     found: dict[str, object] = {}
     for hit in marks.find(after):
-        if not _GAP.fullmatch(after, taken, hit.start) or after[hit.stop : hit.stop + 1] == ":":
+        is_next = _GAP.match(after, taken).end() >= hit.start  # type: ignore[union-attr]
+        if not is_next or after[hit.stop : hit.stop + 1] == ":":
             break
         currencies = _currencies(hit, after, "sign after")
         leads_next = after[hit.stop : hit.stop + 1].isdigit() and after[hit.start - 1] == " "

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from adcrawl.extract.mention import Mention
-from adcrawl.extract.weights import features
+from adcrawl.extract.ranking import features
 from adcrawl.verticals.fields import Field
 from adcrawl.verticals.heuristics import Floats
 

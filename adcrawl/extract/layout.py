@@ -1,155 +1,182 @@
-"""What a site's detail pages show together: how it writes, where it keeps each field, and what
-is the same on them all."""
+"""What a site's detail pages show together: where it keeps each field, where it keeps none, and
+what is the same on them all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from adcrawl.extract.dates import shown_orders
 from adcrawl.extract.locale import Locale
-from adcrawl.extract.mention import VISIBLE, Mention, squeezed
-from adcrawl.extract.notation import currency_codes
-from adcrawl.extract.search import Choice, Mentions, Searcher
+from adcrawl.extract.mention import MARKUP, SAME, VISIBLE, Mention, squeezed
+from adcrawl.extract.ranking import Choice, Ranker
+from adcrawl.extract.schema import Schema
+from adcrawl.extract.search import Fields, Guide, Mentions, search
 from adcrawl.extract.sheet import Sheet
+from adcrawl.extract.site_locale import settle, site_locale
 from adcrawl.page.clues import Clue, Source, Trait
 
-SAMPLE = 16
-"""So many of a site's detail pages are searched in full to learn from."""
+SAMPLE = 10
+"""So many of a site's detail pages are searched in full, to learn from."""
 ENOUGH = 3
 MOST, FEW = 0.75, 0.25
 SURE = 0.7
+HOPELESS = -2
+"""A mention with a lower score neither wins nor bears out another."""
+WITNESSES = 4
+"""A field that has places of its own is read from so many of them."""
+NEAR = 15
 
 
 @dataclass(frozen=True)
 class Layout:
     locale: Locale
     constants: frozenset[tuple[str, Any]] = frozenset()
-    """Field and value, for a field in which items differ; else place and text."""
+    """Place and text; and field and value, for a field in which items differ."""
     signs: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """For a field and a place, whether the field is kept there."""
-    places: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    """The fields that are kept at each."""
+    rare: Fields = frozenset()
+    """The fields that few of its pages surely have."""
+    guide: Guide = field(default_factory=Guide)
 
     def marked(self, mention: Mention) -> Mention:
         clue, signs = mention.clue, []
+        is_vouched_for = clue.traits & (Trait.OWN | Trait.PAIRED)
+        is_constant = (clue.place, clue.text) in self.constants and not is_vouched_for
         if (mention.field, mention.key) in self.constants:
-            signs.append("same on all pages")
-        elif (clue.place, clue.text) in self.constants and not clue.traits & (
-            Trait.OWN | Trait.PAIRED
-        ):
+            signs += [SAME] * (SAME not in mention.signs)
+        elif is_constant:
             signs.append("same here on all pages")
+        if mention.field in self.rare:
+            signs.append("rare on this site")
         if sign := self.signs.get((mention.field, clue.place)):
             signs.append(sign)
-        return mention._replace(signs=(*mention.signs, *signs)) if signs else mention
+        return mention.with_signs(*signs) if signs else mention
 
 
-def settle(sheet: Sheet, site: Locale) -> Locale:
-    """A page's own locale, filled in from its site's."""
-    declared = _commonest(_declared_currencies(sheet))
-    own = sheet.locale._replace(currency=declared or "")
-    return Locale(*(its or usual for its, usual in zip(own, site, strict=True)))  # type: ignore[arg-type]
+class _Lesson(NamedTuple):
+    clues: list[Clue]
+    found: Mentions
+    sure: dict[str, Choice]
 
 
-def learn(
-    sheets: list[Sheet], searcher: Searcher, choose: Callable[[Mentions, Layout], dict[str, Choice]]
-) -> Layout:
-    layout = Layout(_site_locale(sheets, searcher))
+def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) -> Layout:
+    layout = Layout(site_locale(sheets, schema))
     # Several addresses may show one item, and that says nothing of what items share.
     sheets = list({_identity(sheet): sheet for sheet in sheets}.values())
     if len(sheets) < ENOUGH:
         return layout
-    found = [searcher.search(sheet.clues, settle(sheet, layout.locale)) for sheet in sheets]
-    layout = replace(layout, constants=_constants(sheets, found, searcher))
-    seen, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    values: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
-    choices = [
-        {name: it for name, it in choose(mentions, layout).items() if it.probability > SURE}
-        for mentions in found
+    lessons = _lessons(sheets, schema, layout.locale, Guide())
+    constants = _constants(lessons, schema)
+    layout, guide = replace(layout, constants=constants), Guide(constants=constants)
+    if any(name in schema.amounts for name, _ in constants):  # they sway how the others compare
+        lessons = _lessons(sheets, schema, layout.locale, guide)
+    for _, found, sure in lessons:
+        choices = {
+            name: rankers[name].choose(list(map(layout.marked, its))) for name, its in found.items()
+        }
+        sure.update({name: it for name, it in choices.items() if it.probability > SURE})
+    filled = Counter(name for lesson in lessons for name in lesson.sure)
+    rare = {name for name in schema.fields if filled[name] < FEW * len(lessons) - 1}
+    signs = _place_signs(lessons)
+    kept: defaultdict[str, Fields] = defaultdict(frozenset)
+    for name, place in (it for it, sign in signs.items() if sign == "usual place"):
+        kept[place] |= {name}
+    guide = guide._replace(kept=dict(kept), possible=_possible(lessons, schema, rankers, kept))
+    return replace(
+        layout, signs=signs, rare=frozenset(rare) - schema.choices - schema.titles, guide=guide
+    )
+
+
+def _lessons(sheets: list[Sheet], schema: Schema, locale: Locale, guide: Guide) -> list[_Lesson]:
+    return [
+        _Lesson(it.clues, search(it.clues, schema, settle(it, locale), guide), {}) for it in sheets
     ]
-    for sheet, mentions, chosen in zip(sheets, found, choices, strict=True):
-        bare = defaultdict(list)
-        for clue in sheet.clues:
-            if clue.source in (Source.TEXT, Source.CARD):
-                bare[squeezed(clue.text)].append(clue.place)
-        for name, choice in chosen.items():
-            places = {it.clue.place for it in choice.mentions}.union(bare[_written(choice)])
-            seen.update((name, it) for it in {m.clue.place for m in mentions[name]} - places)
-            for place in places:
-                agreed[name, place] += 1
-                values[name, place].add(choice.best.key)
-    present = [{clue.place for clue in sheet.clues} for sheet in sheets]
-    signs = {
-        it: "misleading place" for it, n in seen.items() if n >= ENOUGH and agreed[it] < FEW * n
-    }
-    places_of: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
-    for (name, place), count in agreed.items():
-        chances = sum(place in its and name in it for its, it in zip(present, choices, strict=True))
-        if len(values[name, place]) > 1 and count >= MOST * chances:
-            signs[name, place] = "usual place"
-            places_of[place] |= {name}
-    return replace(layout, signs=signs, places=dict(places_of))
 
 
 def _identity(sheet: Sheet) -> tuple[Clue, ...]:
-    return tuple(clue for clue in sheet.clues if clue.source in VISIBLE and 0 <= clue.distance < 30)
+    return tuple(it for it in sheet.clues if it.source in VISIBLE and 0 <= it.distance < 2 * NEAR)
 
 
-def _written(choice: Choice) -> str:
-    key = choice.best.key
-    return key if isinstance(key, str) else f"{key:.0f}" if key and not key % 1 else "?"
-
-
-def _constants(
-    sheets: list[Sheet], found: list[Mentions], searcher: Searcher
-) -> frozenset[tuple[str, Any]]:
+def _constants(lessons: list[_Lesson], schema: Schema) -> frozenset[tuple[str, Any]]:
     counts, placed = Counter[tuple[str, Any]](), Counter[tuple[str, Any, str]]()
     places = Counter[str]()
-    for sheet, mentions in zip(sheets, found, strict=True):
-        counts.update({(clue.place, clue.text) for clue in sheet.clues})
-        pictures = (c for c in sheet.clues if c.source == Source.PICTURES or "image" in c.label)
+    for clues, found, _ in lessons:
+        counts.update({(clue.place, clue.text) for clue in clues})
+        pictures = (it for it in clues if it.source == Source.PICTURES or "image" in it.label)
         counts.update({("images", url) for clue in pictures for url in clue.text.split("\n")})
-        places.update({clue.place for clue in sheet.clues})
-        for name, its in mentions.items():
-            if searcher.schema.fields[name].unique:
-                its = [it for it in its if it.value is not None]
-                counts.update({(name, it.key) for it in its})
-                placed.update({(name, it.key, it.clue.place) for it in its})
+        places.update({clue.place for clue in clues})
+        for name, mentions in found.items():
+            its = [it for it in mentions if it.value is not None and schema.fields[name].unique]
+            if name in schema.amounts and any(map(_is_offered, its)):
+                continue
+            counts.update({(name, it.key) for it in its})
+            placed.update({(name, it.key, it.clue.place) for it in its})
     # A template that only some pages have has its own constants.
-    return frozenset(it for it, count in counts.items() if _is_all(count, len(sheets))).union(
+    return frozenset(it for it, count in counts.items() if _is_all(count, len(lessons))).union(
         it[:2] for it, count in placed.items() if count > ENOUGH and _is_all(count, places[it[2]])
     )
+
+
+def _is_offered(mention: Mention) -> bool:
+    """A shop may have one price for all, and its markup then says so of each item."""
+    is_stated = mention.clue.source in MARKUP and "label" in mention.signs
+    return is_stated and "context elsewhere" not in mention.signs and "unseen" not in mention.signs
 
 
 def _is_all(count: int, total: int) -> bool:
     return count >= total - total // 8
 
 
-def _site_locale(sheets: list[Sheet], searcher: Searcher) -> Locale:
-    texts = [c.text for sheet in sheets for c in sheet.clues if c.source == Source.TEXT]
-    texts = [text for text in dict.fromkeys(texts) if len(text) < 40 and not text.isalpha()]
-    prices = [
-        f for text in texts for f in searcher.amounts.figures(text) if f.currencies and f.scale == 1
-    ]
-    # Three digits after a mark are mostly thousands, so such a price votes for the other mark.
-    marks = (it.decimal if it.decimal is not None else ".,"["." in it.digits] for it in prices)
-    return Locale(
-        language=_commonest(sheet.locale.language for sheet in sheets) or "",
-        country=_commonest(sheet.locale.country for sheet in sheets) or "",
-        currency=_commonest(it for sheet in sheets for it in _declared_currencies(sheet)) or "",
-        decimal=_commonest(marks) or "",
-        is_day_first=_commonest(order for text in texts for order in shown_orders(text)),
-    )
+def _place_signs(lessons: list[_Lesson]) -> dict[tuple[str, str], str]:
+    """A place is a field's if, on the pages that have it, it holds their surest value."""
+    differed, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    values: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
+    for clues, found, sure in lessons:
+        bare = defaultdict(list)
+        for clue in clues:
+            if clue.source in (Source.TEXT, Source.CARD):
+                bare[squeezed(clue.text)].append(clue.place)
+        for name, choice in sure.items():
+            key = choice.best.key
+            written = key if isinstance(key, str) else f"{key:.0f}" if key and not key % 1 else "?"
+            places = {it.clue.place for it in choice.mentions}.union(bare[written])
+            differed.update((name, it) for it in {m.clue.place for m in found[name]} - places)
+            for place in places:
+                agreed[name, place] += 1
+                values[name, place].add(key)
+    signs = {
+        it: "misleading place" for it, n in differed.items() if n >= ENOUGH and agreed[it] < FEW * n
+    }
+    present = [({clue.place for clue in lesson.clues}, lesson.sure) for lesson in lessons]
+    for (name, place), count in agreed.items():
+        chances = sum(place in places and name in sure for places, sure in present)
+        if len(values[name, place]) > 1 and count >= MOST * chances:
+            signs[name, place] = "usual place"
+    return signs
 
 
-def _declared_currencies(sheet: Sheet) -> Iterator[str]:
-    for clue in sheet.clues:
-        is_stated = "currency" in clue.label and not clue.traits & Trait.LISTED
-        if is_stated and clue.text.upper() in currency_codes():
-            yield clue.text.upper()
-
-
-def _commonest(votes: Iterable[Any]) -> Any:
-    """None if there is a tie."""
-    top = Counter(vote for vote in votes if vote != "").most_common(2)
-    return top[0][0] if top and (len(top) < 2 or top[0][1] > top[1][1]) else None
+def _possible(
+    lessons: list[_Lesson],
+    schema: Schema,
+    rankers: Mapping[str, Ranker],
+    kept: Mapping[str, Fields],
+) -> dict[str, Fields]:
+    """For each kind of place that is well known, the fields that could be there."""
+    seen = Counter(kind for lesson in lessons for kind in {clue.kind for clue in lesson.clues})
+    possible = {kind: set[str]() for kind, count in seen.items() if count >= ENOUGH}
+    # A field with no place of its own may turn up in any line near the top, and so may "Sold".
+    homeless = set[str]().union(*(it.sure for it in lessons)).difference(*kept.values())
+    for clues, found, sure in lessons:
+        labelled = {(name, it.clue.place) for name, its in found.items() for it in its}
+        for clue in clues:
+            bare = (name for name in kept.get(clue.place, ()) if (name, clue.place) not in labelled)
+            possible.get(clue.kind, set()).update(bare)
+            if clue.source in (Source.TEXT, Source.TITLE) and abs(clue.distance) < NEAR:
+                possible.get(clue.kind, set()).update(homeless, schema.choices)
+        for name, mentions in found.items():
+            if name in sure and name not in homeless:
+                mentions = sure[name].mentions[:WITNESSES]
+            for mention in mentions:
+                if rankers[name].score(mention) > HOPELESS:
+                    possible.get(mention.clue.kind, set()).add(name)
+    return {kind: frozenset(fields) for kind, fields in possible.items()}

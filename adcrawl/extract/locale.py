@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+import re2
+
 from adcrawl.extract.notation import table
 from adcrawl.page import Page
 
@@ -65,16 +67,27 @@ def locale_of(page: Page) -> Locale:
         country = folder[1]
     elif suffix and (suffix[1] or suffix[2] not in _SOLD_WORLDWIDE):
         country = _ALIASES.get(suffix[2], suffix[2])
-    elif told := _giveaways().search(f"{page.text[page.heading[0] :][:1000]} {page.text[-1000:]}"):
-        country = told.lastgroup or ""
+    elif told := _told(
+        f"{page.text[page.heading[0] : page.heading[0] + 1000]} {page.text[-1000:]}"
+    ):
+        country = told
     else:
         country = region if region.upper() not in ("", "US") else _home_of(language)
     return Locale(language, country.upper())
 
 
+def _told(text: str) -> str | None:
+    found = _giveaways().Match(text.encode(errors="replace"))
+    return list(table("countries"))[min(found)] if found else None
+
+
 @cache
-def _giveaways() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{code}>{it})" for code, it in table("countries").items()))
+def _giveaways() -> re2.Set:
+    patterns = re2.Set.SearchSet()
+    for pattern in table("countries").values():
+        patterns.Add(pattern)
+    patterns.Compile()
+    return patterns
 
 
 def _home_of(language: str) -> str:

@@ -35,17 +35,15 @@ def currency_codes() -> frozenset[str]:
 
 def marks() -> Iterator[tuple[str, Sense]]:
     """The terms that stand next to a number."""
-    written = set()
     for codes, listed in table("currencies").items():
         for term in terms(listed):
-            written.add(term.strip("# "))
             if term[0] != "#":
                 yield term, ("sign before", codes)
             if term[-1] != "#":
                 yield term, ("sign after", codes)
-    yield from (
-        (code.lower(), ("code", code)) for code in currency_codes() if code.lower() not in written
-    )
+    common = terms(table("words")["codes"])
+    for code in currency_codes():
+        yield code.lower(), ("code", code if code in common else f"! {code}")
     for role in ("scales", "counted_in", "units", "periods"):
         for meaning, listed in table(role).items():
             yield from ((term, (role, meaning)) for term in terms(listed))

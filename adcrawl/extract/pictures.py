@@ -1,16 +1,22 @@
 """An item's pictures."""
 
+import re
 from collections.abc import Container
 from typing import Any
 
-from adcrawl.extract.mention import MACHINE
+from adcrawl.extract.mention import MACHINE, MARKUP
 from adcrawl.extract.schema import Schema
 from adcrawl.extract.sheet import Sheet
 from adcrawl.page.clues import Clue, Source, Trait
 from adcrawl.page.clues.clue import code_words
-from adcrawl.page.urls import address, resolve
+from adcrawl.page.urls import resolve
 
 MAX_PICTURES = 50
+_DECOR = re.compile(
+    r"logo|icon|avatar|banner|sprite|placeholder|load(?:er|ing)|spinner|blank|pixel"
+    r"|\.(?:svg|gif|pdf|mp4)$",
+    re.I,
+)
 
 
 def find_pictures(
@@ -23,7 +29,7 @@ def find_pictures(
             urls = groups.setdefault(clue.place, (clue, {}))[1]
             for written in clue.text.split("\n"):
                 url = resolve(sheet.base, written) if "/" in written else None
-                if url and ("images", written) not in constants and not _is_decor(url, schema):
+                if url and ("images", written) not in constants and not _is_decor(url):
                     urls[url] = None
     declared = {url for clue, urls in groups.values() if clue.source in MACHINE for url in urls}
 
@@ -43,13 +49,13 @@ def _may_show_item(clue: Clue, schema: Schema) -> bool:
         return False
     if clue.source == Source.PICTURES:
         return "images" not in schema.naming(code_words(clue.place)).barred
-    if clue.source not in MACHINE[:3] and not clue.traits & Trait.OWN:
+    if clue.source not in MARKUP and not clue.traits & Trait.OWN:
         return False
     label = schema.naming(clue.label)
     is_named = "images" in label.named and "images" not in label.barred
     return is_named and not schema.naming(clue.context).is_elsewhere
 
 
-def _is_decor(url: str, schema: Schema) -> bool:
+def _is_decor(url: str) -> bool:
     name = url.partition("?")[0].rpartition("/")[2]
-    return address(url).is_file or "images" in schema.naming(code_words(name[-60:])).barred
+    return bool(_DECOR.search(name[-80:]))

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import re2
 
 from adcrawl.extract import notation
+from adcrawl.extract.figures import Figure, find_figures
 from adcrawl.extract.lexicon import Hit, Lexicon, Sense
 from adcrawl.verticals import AUTO, Catalogue
+from adcrawl.verticals.fields import FIGURES
 from adcrawl.verticals.ontology import Ontology
 
 STRENGTHS = ("label", "weak", "kin")
@@ -34,16 +36,29 @@ class Schema:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.fields = {field.name: field for field in ontology.fields}
-        self.patterns = {
+        self.titles, self.choices, self.amounts = (
+            frozenset(field.name for field in ontology.fields if field.type in types)
+            for types in (["title"], ["choice"], FIGURES)
+        )
+        self._patterns = {
             field.name: [re2.compile(pattern) for pattern in field.patterns]
             for field in ontology.fields
-            if field.patterns
         }
         self._names = Lexicon(self._naming_terms())
         self.values = Lexicon(self._value_terms())
         self.marks = Lexicon([*notation.marks(), *self._phrases()])
         self.naming = lru_cache(maxsize=1 << 14)(self._naming)
         self.is_wanted = lru_cache(maxsize=1 << 14)(self._is_wanted)
+
+    def figures(self, text: str) -> list[Figure]:
+        return find_figures(text, self.marks)
+
+    def matched(self, name: str, text: str) -> str | None:
+        """What the first of a field's patterns to match finds."""
+        data = text.encode(errors="replace")  # with text, RE2 spends its time on offsets
+        matches = ((pattern, pattern.search(data)) for pattern in self._patterns[name])
+        found = (match[min(pattern.groups, 1)] for pattern, match in matches if match)
+        return next((it.decode() for it in found if it), None)
 
     def _is_wanted(self, label: str) -> bool:
         naming = self.naming(label)

@@ -1,96 +1,77 @@
-"""Find every mention of a vertical's fields on a page, and rank each field's values."""
+"""Find the mentions of a vertical's fields on a page."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Container, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from adcrawl.extract.amounts import Amounts
-from adcrawl.extract.comparison import Page, compared
+from adcrawl.extract.comparison import Backdrop, compared
 from adcrawl.extract.locale import Locale
-from adcrawl.extract.mention import Mention, Setting, squeezed
+from adcrawl.extract.mention import (
+    MACHINE,
+    SAME,
+    Mention,
+    key_of,
+    naming_signs,
+    place_signs,
+    squeezed,
+)
+from adcrawl.extract.readers import Found, Subject, read
 from adcrawl.extract.schema import Schema
-from adcrawl.extract.words import Words
 from adcrawl.page.clues import Clue, Source, Trait
 
 MAX_MENTIONS = 150
 """Of one field on one page."""
 Mentions = dict[str, list[Mention]]
+Fields = frozenset[str]
 
 
-class Choice(NamedTuple):
-    """A field's likeliest value."""
+class Guide(NamedTuple):
+    """What is known of the places on a site's pages."""
 
-    mentions: list[Mention]
-    """Of that value, the best first."""
-    probability: float
-
-    @property
-    def best(self) -> Mention:
-        return self.mentions[0]
-
-    def extra(self, name: str) -> str:
-        return next(filter(None, (it.extras.get(name) for it in self.mentions)), "")
+    kept: Mapping[str, Fields] = {}
+    """The fields that are kept at a place, so that it needs no label."""
+    possible: Mapping[str, Fields] = {}
+    """The only fields worth looking for in a kind of place. Other kinds are searched in full."""
+    constants: Container[tuple[str, Any]] = ()
+    """Field and value, where that is the same on all pages though items differ in the field."""
 
 
-class Searcher:
-    def __init__(self, schema: Schema) -> None:
-        self.schema, self.amounts, self._words = schema, Amounts(schema), Words(schema)
-        self._titles = [f.name for f in schema.fields.values() if f.type == "title"]
-
-    def search(
-        self, clues: list[Clue], locale: Locale, places: Mapping[str, frozenset[str]] = {}
-    ) -> Mentions:
-        """`places` has the fields that the site is known to keep at each place."""
-        page, found = Page(clues), defaultdict[str, list[Mention]](list)
-        for clue in clues:
-            if clue.source != Source.PICTURES:
-                for mention in self._mentions(clue, locale, page, places.get(clue.place)):
-                    found[mention.field].append(mention)
-        fields = self.schema.fields
-        return {
-            name: list(compared(fields[name], mentions[:MAX_MENTIONS], page))
-            for name, mentions in found.items()
-        }
-
-    def _mentions(
-        self, clue: Clue, locale: Locale, page: Page, learned: frozenset[str] | None
-    ) -> Iterator[Mention]:
-        naming = self.schema.naming
-        label, hints = naming(clue.label), naming(clue.hints)
-        named = frozenset((*label.named, *hints.named, *(learned or ())))
-        if clue.source == Source.TEXT and not clue.traits & Trait.HEADING:
-            key = squeezed(clue.text)
-            is_top = clue.traits & Trait.PROMINENT and -3 < clue.distance < 12
-            if is_top or (len(key) > 3 and key in page.title and clue.distance < 60):
-                named = named.union(self._titles)
-        setting = Setting(clue, label, hints, naming(clue.context), named)
-        yield from self.amounts.mentions(setting, locale)
-        yield from self._words.mentions(setting, locale)
+def search(clues: list[Clue], schema: Schema, locale: Locale, guide: Guide) -> Mentions:
+    backdrop, found = Backdrop(clues), defaultdict[str, list[Mention]](list)
+    every, naming = frozenset(schema.fields), schema.naming
+    for clue in clues:
+        source, place, text, label, hints, context, traits, distance = clue
+        if source == Source.PICTURES or not (wanted := guide.possible.get(clue.kind, every)):
+            continue
+        named = frozenset((*naming(label).named, *naming(hints).named, *guide.kept.get(place, ())))
+        if source == Source.TEXT and not wanted.isdisjoint(schema.titles):
+            named = _with_titles(clue, named, schema.titles, backdrop.title)
+        subject = Subject(schema, locale, source, text, label, hints, traits, named)
+        for name, key, (value, signs, extras) in _read(subject, wanted):
+            words, is_paired = (label, hints, context), bool(traits & Trait.PAIRED)
+            signs += place_signs(source, traits, min(max(distance, -30), 200))
+            signs += naming_signs(schema, name, words, source in MACHINE, is_paired)
+            if (name, key) in guide.constants:
+                signs += (SAME,)
+            found[name].append(Mention(name, value, key, clue, signs, extras))
+    return {
+        name: list(compared(schema.fields[name], mentions[:MAX_MENTIONS], backdrop))
+        for name, mentions in found.items()
+    }
 
 
-searcher_of = cache(Searcher)
+@lru_cache(maxsize=1 << 11)
+def _read(subject: Subject, wanted: Fields) -> list[tuple[str, Any, Found]]:
+    """A site's pages share most of their lines."""
+    fields = (field for name, field in subject.schema.fields.items() if name in wanted)
+    return [(field.name, key_of(it.value), it) for field in fields for it in read(field, subject)]
 
 
-def choose(mentions: list[Mention], weights: Mapping[str, float], usual: str = "") -> Choice:
-    """A value scores what its best mention does, and having no value scores 0.
-
-    The `usual` value is stated out of habit, as "for sale" is over a sold home, so any other that
-    is likely in itself goes first.
-    """
-    values: defaultdict[Any, list[tuple[float, Mention]]] = defaultdict(list)
-    scored = [(sum(map(weights.__getitem__, it.signs)), it) for it in mentions]
-    for score, mention in sorted(scored, key=lambda pair: -pair[0]):
-        values[mention.key].append((score, mention))
-    if usual and any(its[0][0] > 0 for key, its in values.items() if key != usual):
-        values.pop(usual, None)
-    (key, best), *others = values.items()
-    rivals = [0, *(its[0][0] for other, its in others if not _overlap(key, other))]
-    odds = sum(math.exp(score - best[0][0]) for score in rivals)
-    return Choice([mention for _, mention in best], 1 / (1 + odds))
-
-
-def _overlap(one: Any, other: Any) -> bool:
-    """ "Leeds" and "Leeds, UK" are no rivals."""
-    return isinstance(one, str) and isinstance(other, str) and (one in other or other in one)
+def _with_titles(clue: Clue, named: Fields, titles: Fields, page_title: str) -> Fields:
+    """A line may be the item's title if it is in the page's, or stands out at the top."""
+    if clue.traits & Trait.HEADING:  # the whole heading is a clue of its own
+        return named - titles if clue.distance or clue.traits & Trait.PAIRED else named
+    is_top = clue.traits & Trait.PROMINENT and -3 < clue.distance < 12
+    is_in_title = clue.distance < 60 and len(key := squeezed(clue.text)) > 3 and key in page_title
+    return named | titles if is_top or is_in_title else named

@@ -8,19 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from adcrawl.extract.fitting import Case, fit
-from adcrawl.extract.layout import learn, settle
-from adcrawl.extract.mention import MACHINE, Mention, squeezed
+from adcrawl.extract.mention import MACHINE, MARKUP, Mention, key_of
+from adcrawl.extract.ranking import FILE_NAME
 from adcrawl.extract.schema import Schema, schema_of
-from adcrawl.extract.search import searcher_of
+from adcrawl.extract.search import Guide, search
 from adcrawl.extract.sheet import Sheet
-from adcrawl.extract.weights import FILE_NAME
+from adcrawl.extract.site_locale import settle, site_locale
 from adcrawl.page import parse
 from adcrawl.page.clues import Source
 from adcrawl.verticals import load_catalogue
 from adcrawl.verticals.fields import FIGURES, Field
 
 WITHOUT_WEIGHT = 0.4
-MARKUP = MACHINE[:3]
 VIEWS = (((), 1.0), (MARKUP, 0.4), (MACHINE, 0.4))
 """A page is also seen without some of its sources, as a plainer site would have it."""
 
@@ -50,12 +49,11 @@ def cases(
     site: str, sheet: Sheet, schema: Schema, labels: Mapping[str, Sequence[Any]]
 ) -> Iterator[Case]:
     """`labels` has the values accepted for some fields. For the others, JSON-LD is believed."""
-    searcher = searcher_of(schema)
-    locale = settle(sheet, learn([sheet], searcher, lambda *_: {}).locale)
+    locale = settle(sheet, site_locale([sheet], schema))
     declared: dict[str, Sequence[Any]] = {}
     for hidden, weight in VIEWS:
         clues = [clue for clue in sheet.clues if clue.source not in hidden]
-        for name, mentions in searcher.search(clues, locale).items():
+        for name, mentions in search(clues, schema, locale, Guide()).items():
             field = schema.fields[name]
             accepted = labels.get(name, declared.get(name))
             if accepted is None:
@@ -70,7 +68,7 @@ def cases(
             if right and not hidden and field.type in FIGURES:
                 # Few pages are labelled as having no value, so make one: all that is left is wrong.
                 telling = {it.clue for it in mentions if it.key in right}
-                rest = searcher.search([it for it in clues if it not in telling], locale)
+                rest = search([it for it in clues if it not in telling], schema, locale, Guide())
                 if name in rest:
                     yield Case(site, field, rest[name], set(), WITHOUT_WEIGHT)
 
@@ -89,8 +87,5 @@ def _declared(field: Field, mentions: list[Mention]) -> Any:
 def _agrees(value: Any, accepted: Sequence[Any]) -> bool:
     if isinstance(value, int | float):
         return any(abs(value - float(it)) < 0.011 for it in accepted)
-    texts = [
-        sorted((squeezed(value), squeezed(it if isinstance(it, tuple) else str(it))), key=len)
-        for it in accepted
-    ]
+    texts = (sorted([key_of(value), key_of(it)], key=len) for it in accepted)
     return any(short in long and len(short) * 4 >= len(long) * 3 for short, long in texts)

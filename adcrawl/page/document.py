@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
@@ -68,7 +69,7 @@ class Document:
 
     def clues(self, is_wanted: Callable[[str], bool]) -> list[Clue]:
         """`is_wanted` tells whether a key in code or data could name a field."""
-        visible = Visible(self.outline, is_wanted)
+        visible = Visible(self.outline, is_wanted, self.heading)
         found = [*self._named(), *self._text(visible), *self._pictures(visible)]
         alike: defaultdict[tuple[str, str], dict[Clue, None]] = defaultdict(dict)
         for clue in self._data(is_wanted):
@@ -86,7 +87,7 @@ class Document:
             first, stop = (
                 bisect_left(outline.texts, n) for n in (card.node, outline.end[card.node])
             )
-            clues = visible.clues(outline.texts[first:stop][:CARDS_NEAR], {}, 0)
+            clues = visible.clues(outline.texts[first:stop][:CARDS_NEAR], {})
             yield [
                 clue._replace(source=Source.CARD, context="", traits=clue.traits & ~Trait.ELSEWHERE)
                 for clue in clues
@@ -97,7 +98,7 @@ class Document:
         page = self.page
         yield Clue(Source.URL, "address", unquote(page.url.split("/", 3)[3]))
         if page.markup.title:
-            yield Clue(Source.TITLE, "<title>", page.markup.title[:300])
+            yield Clue(Source.TITLE, "<title>", page.markup.title[:300], traits=Trait.COMPOSITE)
         if self.heading and (heading := self.outline.text_of(self.heading)):
             yield Clue(Source.TITLE, "heading", heading[:300], traits=Trait.HEADING)
 
@@ -113,7 +114,7 @@ class Document:
         read = [node for node in texts if self.own[node] or not (listed[node] or in_menu[node])]
         start = bisect_left(read, self.heading)
         nodes = sorted({*near, *read[max(start - LINES_BEFORE, 0) : start + LINES_AFTER]})
-        return visible.clues(nodes, {Trait.MENU: in_menu, Trait.LISTED: listed}, self.heading)
+        return visible.clues(nodes, {Trait.MENU: in_menu, Trait.LISTED: listed})
 
     def _pictures(self, visible: Visible) -> Iterator[Clue]:
         """One clue for the pictures of each place."""
@@ -142,7 +143,9 @@ class Document:
         for name, content in meta_tags(self.tree):
             label = code_words(name).removeprefix("og ").removeprefix("twitter ")
             if is_wanted(label) and (text := plain_text(content)):
-                yield Clue(Source.META, name, text, label)
+                yield Clue(
+                    Source.META, name, text, label, traits=Trait.COMPOSITE * (label == "title")
+                )
         for name, value in attribute_values(self.tree):
             if value[0] in "[{":
                 for data in documents(value):
@@ -175,20 +178,28 @@ def _are_teasers(cards: tuple[Card, ...]) -> bool:
 def _script_clues(
     script: Script, objects: Objects, is_wanted: Callable[[str], bool]
 ) -> Iterator[Clue]:
-    if "ld+json" in script.type:
-        source, data = Source.JSON_LD, list(linked_data(script.text))
-    elif "template" in script.type or "html" in script.type:
-        return
-    else:
-        read = unflattened if script.id == "__NUXT_DATA__" else documents
-        source, data = Source.STATE, list(read(script.text))
+    # Most scripts are the same on every page of a site.
+    data, assigned = (_cached if len(script.text) < MAX_CODE else _script_data)(script, is_wanted)
+    source = Source.JSON_LD if "ld+json" in script.type else Source.STATE
     for part in data:
         yield from objects.clues(source, part)
-    is_code = "json" not in script.type or (source == Source.JSON_LD and not _is_whole(data))
-    if is_code and len(script.text) < MAX_CODE:
-        for name, value in assignments(script.text):
-            if is_wanted(label := code_words(name)):
-                yield Clue(Source.SCRIPT, name, value, label)
+    yield from assigned
+
+
+def _script_data(script: Script, is_wanted: Callable[[str], bool]) -> tuple[list[Any], list[Clue]]:
+    """Its JSON, and the clues in its code."""
+    if "template" in script.type or "html" in script.type:
+        return [], []
+    is_linked = "ld+json" in script.type
+    read = linked_data if is_linked else unflattened if script.id == "__NUXT_DATA__" else documents
+    data = list(read(script.text))
+    is_code = "json" not in script.type or (is_linked and not _is_whole(data))
+    named = assignments(script.text) if is_code and len(script.text) < MAX_CODE else ()
+    clues = (Clue(Source.SCRIPT, name, value, code_words(name)) for name, value in named)
+    return data, [clue for clue in clues if is_wanted(clue.label)]
+
+
+_cached = lru_cache(maxsize=1 << 10)(_script_data)
 
 
 def _is_whole(data: list[object]) -> bool:

@@ -39,7 +39,7 @@ class Keeper:
         self._resources.callback(self._store.close)
         self._names: set[tuple[str, str]] = set()
         self._lost: dict[str, str | None] = {}
-        self._is_recalled = False
+        self._is_recalled = self._shows_items = False
 
     def lock(self) -> bool:
         """One lock covers all of a site's files; the jobs of one run share it."""
@@ -74,9 +74,13 @@ class Keeper:
         is_repeat = name in self._names
         self._names.add(name)
         before = self._store.past(page.seen.key)
-        if before is None or before.name == name:
+        if before is None:
             return False
-        return is_repeat or (before.is_item and page.seen.opinion.detail < before.detail * COLLAPSE)
+        has_collapsed = before.is_item and page.seen.opinion.detail < before.detail * COLLAPSE
+        if before.name == name:
+            self._shows_items |= before.is_item and not has_collapsed
+            return False
+        return is_repeat or has_collapsed
 
     def keep(self, seen: Observation, page: Fetched) -> None:
         """Store a page, held or labelled, and learn from it."""
@@ -133,7 +137,7 @@ class Keeper:
         moved = {key for key, target in self._lost.items() if target and store.merge(key, target)}
         lost = self._lost.keys() - moved
         is_sudden = len(lost) > max(store.tally().total() / 2, 2)
-        if len(self._names) < 2:
+        if len(self._names) < 2 and not self._shows_items:
             report.is_one_notice = bool(lost)
             removed = set()
         else:

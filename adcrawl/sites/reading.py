@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
     def said_of_items(self, judge: Judge) -> dict[str, str]:
         """What a result page's cards say, by the key of each item."""
-        cards = self.cards if self.seen.opinion.detail < 0.5 else []
+        cards = self.cards if self.seen.opinion.srp > self.seen.opinion.detail + 0.1 else []
         said = read_cards(self.document, cards, self.schema(judge))
         return {url_key(url): card for url, card in said}
 

@@ -10,7 +10,7 @@ from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import Reading, read
 from adcrawl.store.values import Clues, Content, digest, pack
 
-MAY_BE_ITEM = 0.1
+MAY_BE_ITEM = 0.2
 """A page that is less like one has its clues gathered only if the site's model says that it is."""
 
 

@@ -49,6 +49,8 @@ class Trait:
     PAIRED: Final = 256
     """Its label is surely its own, as in a table."""
     MENU: Final = 512
+    COMPOSITE: Final = 1024
+    """It is a window's title, with the site's name and more beside the item's."""
 
 
 class Clue(NamedTuple):
@@ -64,6 +66,11 @@ class Clue(NamedTuple):
     traits: int = 0
     distance: int = 0
     """How many lines of text after the page's heading it comes."""
+
+    @property
+    def kind(self) -> str:
+        """Its place, without its number among the like places on the page."""
+        return self.place.partition(" #")[0]
 
 
 @lru_cache(maxsize=1 << 14)

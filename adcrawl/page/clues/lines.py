@@ -26,7 +26,8 @@ MAX_VALUE = 24
 @dataclass(slots=True)
 class Line:
     node: int
-    """Its first piece of text."""
+    last: int
+    """Its first and last pieces of text."""
     text: str
     bond: int
     """The smallest box that holds it and the line before. Of two bonds, the higher is tighter."""
@@ -34,7 +35,7 @@ class Line:
     """It runs on from the line before."""
 
 
-_END = Line(0, "", 0, False)
+_END = Line(0, 0, "", 0, False)
 
 
 def read_lines(outline: Outline, nodes: list[int]) -> list[Line]:
@@ -54,8 +55,10 @@ def read_lines(outline: Outline, nodes: list[int]) -> list[Line]:
         )
         is_short = len(piece.text) < 20 or len(last.text) < 5 or last.text.endswith(_OPEN_ENDS)
         if is_short and not is_label and (joined := _joined(outline, last, piece, following.bond)):
-            last.text = joined
+            last.text, last.last = joined, piece.node
         else:
+            if piece.text[0] == ":" and len(piece.text) > 2:  # as in "<b>Author</b>: Ada Finch"
+                last.text, piece.text = f"{last.text}:", piece.text[1:].lstrip()
             lines.append(piece)
     return list(_worded(lines))
 
@@ -82,7 +85,7 @@ def _pieces(outline: Outline, nodes: list[int]) -> list[Line]:
         while is_inline and before > box:
             is_inline = tags[before] in _INLINE
             before = parents[before]
-        pieces.append(Line(node, text[offsets[node] : offsets[node + 1] - 1], box, is_inline))
+        pieces.append(Line(node, node, text[offsets[node] : offsets[node + 1] - 1], box, is_inline))
         before = node
     return pieces
 

@@ -113,5 +113,6 @@ def plain_text(text: str) -> str:
         text[: MAX_TEXT * 3].encode(errors="replace").decode()
     )  # JSON may hold half an emoji
     if "<" in text:
-        text = html.unescape(_TAG.sub(" ", _BREAK.sub("\n", text)))
+        text = _TAG.sub(" ", _BREAK.sub("\n", text))
+    text = html.unescape(text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))[:MAX_TEXT]

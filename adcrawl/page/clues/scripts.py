@@ -9,7 +9,7 @@ MAX_FAILURES = 40
 """Code is full of braces that start no JSON."""
 MIN_DOCUMENT = 60
 _DECODER = json.JSONDecoder(strict=False)
-_START = re.compile(r'\[?\s*\{\s*"|"(?:\w{1,4}:)?[\[{](?:\[|\{|\\")')
+_START = re.compile(r'\[\s{0,80}\{\s*"|\{\s*"|"(?:\w{1,4}:)?[\[{](?:\[|\{|\\")')
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 _ASSIGNED = re.compile(r"""[:=] ?(?:"([^"\\\n]{1,90})"|'([^'\\\n]{1,90})'|(-?\d[\d.]*) ?[,;}\n])""")
 _NAME = re.compile(r"""(\w{2,30})["']? ?$""")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from functools import lru_cache
 from typing import NamedTuple
 
 from adcrawl.page.clues.clue import MAX_TEXT, Clue, Source, Trait, code_words, is_elsewhere
@@ -12,6 +12,8 @@ from adcrawl.page.clues.lines import Line, read_lines
 from adcrawl.page.outline import Outline, step
 
 PROSE_LENGTH = 160
+MAX_NAMES = 150
+"""With more, an element's classes list its categories and tags."""
 PLACE_STEPS, HINT_STEPS = 4, 3
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _TAG_TRAITS = {"a": Trait.LINK, "option": Trait.HIDDEN, "button": Trait.LINK}
@@ -27,6 +29,7 @@ _NAMING = (
     "title",
     "aria-label",
 )
+_TELLING = frozenset((*_NAMING, "style", "hidden"))
 _STRUCK = re.compile(r"line-through|strike|crossed", re.I)
 _HIDDEN = re.compile(r"display: ?none|(?:^|\s)(?:hidden|hide|d-none)(?:\s|$)(?!.*(?:flex|block))")
 
@@ -40,24 +43,27 @@ class _Box(NamedTuple):
 
 
 class Visible:
-    def __init__(self, outline: Outline, is_known: Callable[[str], bool]) -> None:
+    def __init__(self, outline: Outline, is_known: Callable[[str], bool], heading: int = 0) -> None:
         """`is_known` tells whether a text could be the label of a field."""
-        self._outline, self._is_known = outline, is_known
+        self._outline, self._is_known, self._heading = outline, is_known, heading
         self._boxes = {0: _Box()}
 
-    def clues(self, nodes: list[int], marks: dict[int, bytearray], heading: int) -> list[Clue]:
+    def clues(self, nodes: list[int], marks: dict[int, bytearray]) -> list[Clue]:
         """`nodes` are the pieces of text to read, and `marks` flags the nodes with each trait."""
-        outline = self._outline
+        outline, heading = self._outline, self._heading
         lines = read_lines(outline, nodes)
         start = next((n for n, line in enumerate(lines) if line.node >= heading), 0)
         heading_end = outline.end[heading] if heading else 0
         places: Counter[str] = Counter()
         clues, section = [], ""
-        for number, (line, label) in enumerate(
-            zip(lines, find_labels(outline, lines, self._is_known), strict=True)
-        ):
-            box = self._box(outline.parents[line.node])
-            traits = box.traits
+        labels = find_labels(outline, lines, self._is_known)
+        for number, (line, label) in enumerate(zip(lines, labels, strict=True)):
+            holder = outline.parents[line.node]
+            struck = self._box(holder).traits & Trait.STRUCK
+            while outline.end[holder] <= line.last:
+                holder = outline.parents[holder]
+            box = self._box(holder)
+            traits = box.traits | struck
             for trait, flags in marks.items():
                 traits |= trait * flags[line.node]
             if heading <= line.node < heading_end:
@@ -84,28 +90,26 @@ class Visible:
 
     def _box(self, node: int) -> _Box:
         outline, boxes, unknown = self._outline, self._boxes, []
+        offsets, end = outline.offsets, outline.end
         while node not in boxes:
             unknown.append(node)
             node = outline.parents[node]
         box = boxes[node]
         for node in reversed(unknown):
-            tag, classes = outline.tags[node], outline.classes[node]
-            attributes, names = outline.nodes[node].attributes, classes
-            traits = box.traits | _TAG_TRAITS.get(tag, 0)
-            if len(attributes) > bool(classes):
-                names = " ".join([classes, *filter(None, map(attributes.get, _NAMING))])
-                classes += f" {attributes.get('style')}" + " hidden" * ("hidden" in attributes)
-            if names or classes:
-                traits |= Trait.STRUCK * bool(_STRUCK.search(classes))
-                traits |= Trait.HIDDEN * bool(_HIDDEN.search(classes))
-                is_part = outline.length(node) * 2 < len(outline.text)
-                traits |= Trait.ELSEWHERE * (is_part and is_elsewhere(names))
+            parent, stop = outline.parents[node], end[node]
+            attributes = outline.nodes[node].attrs
+            told = [(name, attributes[name]) for name in attributes if name in _TELLING]
+            its_step, hint, traits = _looks(outline.tags[node], outline.classes[node], *told)
+            is_most = (offsets[stop] - offsets[node]) * 2 > len(outline.text)
+            if traits & Trait.ELSEWHERE and (is_most or node <= self._heading < stop):
+                traits ^= Trait.ELSEWHERE
             # A class name speaks for a text only if the element holds little else.
-            hints = (
-                box.hints[1 - HINT_STEPS :] if outline.length(outline.parents[node]) < 80 else ()
+            is_small = offsets[end[parent]] - offsets[parent] < 80
+            box = boxes[node] = _Box(
+                (*box.steps[1 - PLACE_STEPS :], its_step),
+                (*box.hints[1 - HINT_STEPS :], hint) if is_small else (hint,),
+                box.traits | traits,
             )
-            steps = *box.steps[1 - PLACE_STEPS :], step(tag, outline.classes[node])
-            box = boxes[node] = _Box(steps, (*hints, code_words(names[:120])), traits)
         return box
 
     def _icon(self, node: int) -> str:
@@ -142,7 +146,10 @@ class Visible:
             reached = lines[last - 1].node + 1
             box = self._box(node)
             traits = box.traits | sum(t for t, flags in marks.items() if flags[line.node])
-            if first < number and self._box(lines[first].node - 1).traits & Trait.PROMINENT:
+            if (
+                first < number
+                and self._box(outline.parents[lines[first].node]).traits & Trait.PROMINENT
+            ):
                 first += 1
             label = lines[first - 1].text if first and could_name(lines[first - 1].text) else ""
             text = "".join(
@@ -157,8 +164,21 @@ class Visible:
             )
 
 
+@lru_cache(maxsize=1 << 13)
+def _looks(tag: str, classes: str, *pairs: tuple[str, str | None]) -> tuple[str, str, int]:
+    """An element's step in a place, the words that name it, and its traits."""
+    attributes = dict(pairs)
+    names = " ".join(filter(None, [classes, *map(attributes.get, _NAMING)]))
+    style = f"{classes} {attributes.get('style')}"[:500] + " hidden" * ("hidden" in attributes)
+    traits = _TAG_TRAITS.get(tag, 0)
+    traits |= Trait.STRUCK * bool(_STRUCK.search(style)) | Trait.HIDDEN * bool(
+        _HIDDEN.search(style)
+    )
+    traits |= Trait.ELSEWHERE * (len(names) < MAX_NAMES and is_elsewhere(names))
+    return step(tag, classes), code_words(names[:120]), traits
+
+
 def _is_article(outline: Outline, node: int) -> bool:
     """It holds only what running text does."""
-    tags = outline.tags[node + 1 : min(outline.end[node], node + 1500)]
-    kinds = {tag for tag, _ in groupby(tags)}
+    kinds = set(outline.tags[node + 1 : min(outline.end[node], node + 1500)])
     return bool(node) and kinds.isdisjoint(("div", "table", "dl", "section", "form", "h1", "aside"))
