@@ -57,6 +57,7 @@ def test_page(name):
         ("$ 95.000.000", "com", "es", (95_000_000, None)),
         ("2 495 000 kr", "no", "nb", (2_495_000, "NOK")),
         ("KWD 350.500", "com.kw", "en", (350.5, "KWD")),
+        ("126 triệu đồng/m2", "vn", "vi", (None, None)),
         ("4 200 €/m²", "fr", "fr", (None, None)),
     ],
 )

@@ -9,12 +9,14 @@ FIRST = ("offer", "plot_area")
 """These are chosen before the fields that they bear on."""
 
 
-def doubted(mention: Mention, known: Mapping[str, Any]) -> Mention:
-    if mention.field == "price" and known.get("offer") == "sale" and "periodic" in mention.signs:
-        return mention.with_signs("periodic in a sale")  # a mortgage's, more likely than a rent
-    if mention.field == "floor_area" and mention.value == known.get("plot_area"):
-        return mention.with_signs(*["as large as the plot"] * ("label" not in mention.signs))
-    return mention
+def checked(name: str, mentions: list[Mention], known: Mapping[str, Any]) -> list[Mention]:
+    if name == "price" and known.get("offer") == "sale":  # then an amount a month is a mortgage's
+        return [
+            it.with_signs(*["periodic in a sale"] * ("periodic" in it.signs)) for it in mentions
+        ]
+    if name == "floor_area" and "plot_area" in known:
+        return [it for it in mentions if it.value != known["plot_area"] or "label" in it.signs]
+    return mentions
 
 
 def implied(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -124,18 +124,16 @@ def _read_after(figure: Figure, after: str, marks: Lexicon) -> tuple[Figure, int
             "counts": hit.meaning("count after") if not taken else "",
             "period": hit.meaning("periods") if found or figure.currencies or taken else "",
         }
-        if not any(meanings.values()) and not hit.meaning("per"):
+        if not (any(meanings.values()) or is_sign or hit.meaning("per")):
             break
         if not taken and not figure.currencies and (implied := hit.meaning("counted_in")):
             figure = figure._replace(currencies=implied)
-            found["implied"] = True
         if meanings["unit"] and "scale" in found:
             found["is_unit_scaled"] = True
         found |= {name: meaning for name, meaning in meanings.items() if meaning}
         taken = hit.stop
         if any(meanings.values()):
             found["taken"] = taken
-    found.pop("implied", None)
     taken = int(found.pop("taken", 0))  # type: ignore[call-overload]
     rest = re.split(r"\d", after[taken:], maxsplit=1)[0]
     return figure._replace(after=rest, **found), taken  # type: ignore[arg-type]

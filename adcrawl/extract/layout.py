@@ -57,6 +57,7 @@ class _Lesson(NamedTuple):
     clues: list[Clue]
     found: Mentions
     sure: dict[str, Choice]
+    places: set[str]
 
 
 def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) -> Layout:
@@ -70,7 +71,7 @@ def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) ->
     layout, guide = replace(layout, constants=constants), Guide(constants=constants)
     if any(name in schema.amounts for name, _ in constants):  # they sway how the others compare
         lessons = _lessons(sheets, schema, layout.locale, guide)
-    for _, found, sure in lessons:
+    for _, found, sure, _ in lessons:
         choices = {
             name: rankers[name].choose(list(map(layout.marked, its))) for name, its in found.items()
         }
@@ -78,10 +79,18 @@ def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) ->
     filled = Counter(name for lesson in lessons for name in lesson.sure)
     rare = {name for name in schema.fields if filled[name] < FEW * len(lessons) - 1}
     signs = _place_signs(lessons)
+    usual = {it for it, sign in signs.items() if sign == "usual place"}
+    bare = Counter(it for lesson in lessons for it in _bare_places(lesson))
     kept: defaultdict[str, Fields] = defaultdict(frozenset)
-    for name, place in (it for it, sign in signs.items() if sign == "usual place"):
-        kept[place] |= {name}
-    guide = guide._replace(kept=dict(kept), possible=_possible(lessons, schema, rankers, kept))
+    for name, place in usual:
+        if bare[name, place] >= MOST * sum(
+            name in it.sure and place in it.places for it in lessons
+        ):
+            kept[place] |= {name}
+    guide = guide._replace(
+        kept=dict(kept),
+        possible=_possible(lessons, schema, rankers, kept, {name for name, _ in usual}),
+    )
     return replace(
         layout, signs=signs, rare=frozenset(rare) - schema.choices - schema.titles, guide=guide
     )
@@ -89,7 +98,13 @@ def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) ->
 
 def _lessons(sheets: list[Sheet], schema: Schema, locale: Locale, guide: Guide) -> list[_Lesson]:
     return [
-        _Lesson(it.clues, search(it.clues, schema, settle(it, locale), guide), {}) for it in sheets
+        _Lesson(
+            it.clues,
+            search(it.clues, schema, settle(it, locale), guide),
+            {},
+            {clue.place for clue in it.clues},
+        )
+        for it in sheets
     ]
 
 
@@ -100,11 +115,11 @@ def _identity(sheet: Sheet) -> tuple[Clue, ...]:
 def _constants(lessons: list[_Lesson], schema: Schema) -> frozenset[tuple[str, Any]]:
     counts, placed = Counter[tuple[str, Any]](), Counter[tuple[str, Any, str]]()
     places = Counter[str]()
-    for clues, found, _ in lessons:
+    for clues, found, _, its_places in lessons:
         counts.update({(clue.place, clue.text) for clue in clues})
         pictures = (it for it in clues if it.source == Source.PICTURES or "image" in it.label)
         counts.update({("images", url) for clue in pictures for url in clue.text.split("\n")})
-        places.update({clue.place for clue in clues})
+        places.update(its_places)
         for name, mentions in found.items():
             its = [it for it in mentions if it.value is not None and schema.fields[name].unique]
             if name in schema.amounts and any(map(_is_offered, its)):
@@ -131,28 +146,34 @@ def _place_signs(lessons: list[_Lesson]) -> dict[tuple[str, str], str]:
     """A place is a field's if, on the pages that have it, it holds their surest value."""
     differed, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     values: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
-    for clues, found, sure in lessons:
-        bare = defaultdict(list)
-        for clue in clues:
-            if clue.source in (Source.TEXT, Source.CARD):
-                bare[squeezed(clue.text)].append(clue.place)
-        for name, choice in sure.items():
-            key = choice.best.key
-            written = key if isinstance(key, str) else f"{key:.0f}" if key and not key % 1 else "?"
-            places = {it.clue.place for it in choice.mentions}.union(bare[written])
-            differed.update((name, it) for it in {m.clue.place for m in found[name]} - places)
-            for place in places:
-                agreed[name, place] += 1
-                values[name, place].add(key)
+    for lesson in lessons:
+        sure = lesson.sure
+        places = {(name, it.clue.place) for name in sure for it in sure[name].mentions}
+        places |= _bare_places(lesson)
+        differed.update(
+            {(name, it.clue.place) for name in sure for it in lesson.found[name]} - places
+        )
+        agreed.update(places)
+        for name, place in places:
+            values[name, place].add(sure[name].best.key)
     signs = {
         it: "misleading place" for it, n in differed.items() if n >= ENOUGH and agreed[it] < FEW * n
     }
-    present = [({clue.place for clue in lesson.clues}, lesson.sure) for lesson in lessons]
     for (name, place), count in agreed.items():
-        chances = sum(place in places and name in sure for places, sure in present)
+        chances = sum(place in it.places and name in it.sure for it in lessons)
         if len(values[name, place]) > 1 and count >= MOST * chances:
             signs[name, place] = "usual place"
     return signs
+
+
+def _bare_places(lesson: _Lesson) -> set[tuple[str, str]]:
+    """Field and place, where a line is the field's value and nothing more."""
+    fields = defaultdict(list)
+    for name, choice in lesson.sure.items():
+        key = choice.best.key
+        fields[f"{key:.0f}" if isinstance(key, int | float) and not key % 1 else key].append(name)
+    lines = (clue for clue in lesson.clues if clue.source in (Source.TEXT, Source.CARD))
+    return {(name, clue.place) for clue in lines for name in fields.get(squeezed(clue.text), ())}
 
 
 def _possible(
@@ -160,13 +181,14 @@ def _possible(
     schema: Schema,
     rankers: Mapping[str, Ranker],
     kept: Mapping[str, Fields],
+    settled: set[str],
 ) -> dict[str, Fields]:
     """For each kind of place that is well known, the fields that could be there."""
     seen = Counter(kind for lesson in lessons for kind in {clue.kind for clue in lesson.clues})
     possible = {kind: set[str]() for kind, count in seen.items() if count >= ENOUGH}
     # A field with no place of its own may turn up in any line near the top, and so may "Sold".
-    homeless = set[str]().union(*(it.sure for it in lessons)).difference(*kept.values())
-    for clues, found, sure in lessons:
+    homeless = set[str]().union(*(it.sure for it in lessons)) - settled
+    for clues, found, sure, _ in lessons:
         labelled = {(name, it.clue.place) for name, its in found.items() for it in its}
         for clue in clues:
             bare = (name for name in kept.get(clue.place, ()) if (name, clue.place) not in labelled)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from adcrawl.extract.crosschecks import FIRST, doubted, implied
+from adcrawl.extract.crosschecks import FIRST, checked, implied
 from adcrawl.extract.layout import Layout, learn
 from adcrawl.extract.locale import Locale
 from adcrawl.extract.pictures import find_pictures
@@ -64,9 +64,9 @@ class Extractor:
         choices: dict[str, Choice] = {}
         known: dict[str, Any] = {}
         for name in sorted(found, key=lambda name: name not in FIRST):
-            choice = self.rankers[name].choose(
-                [doubted(layout.marked(it), known) for it in found[name]]
-            )
+            if not (mentions := checked(name, found[name], known)):
+                continue
+            choice = self.rankers[name].choose(list(map(layout.marked, mentions)))
             bar = BARS.get(self._schema.fields[name].type, BAR)
             if choice.probability > bar and choice.best.value is not None:
                 choices[name], known[name] = choice, choice.best.value
