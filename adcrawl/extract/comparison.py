@@ -49,6 +49,7 @@ def compared(field: Field, mentions: list[Mention], page: Backdrop) -> Iterator[
             sources[key][source] += 1
             if source == Source.TEXT and SAME not in mention.signs:
                 clean.append(mention)
+    labelled = {it.key for it in clean if "label" in it.signs and "paired" in it.signs}
     first = min(
         clean, key=lambda it: max(it.clue.distance, -ABOVE * it.clue.distance), default=None
     )
@@ -59,6 +60,7 @@ def compared(field: Field, mentions: list[Mention], page: Backdrop) -> Iterator[
         facts = {
             "repeated": its[source] > 1 and source != Source.PROSE,
             "unseen": source in MACHINE and clean and not its[Source.TEXT],
+            "outlabelled": labelled and key not in labelled,
             "first": mention is first,
             "crowded": len(paths[mention.clue.kind]) > 2,
             "only value": len(sources) == 1,

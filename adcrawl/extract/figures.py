@@ -107,7 +107,7 @@ def _read_before(figure: Figure, marks: Lexicon) -> Figure:
 
 def _read_after(figure: Figure, after: str, marks: Lexicon) -> tuple[Figure, int]:
     """Also how much of the text that takes."""
-    taken = 0
+    taken, follows_per = 0, False
     found: dict[str, object] = {}
     for hit in marks.find(after):
         is_next = _GAP.match(after, taken).end() >= hit.start  # type: ignore[union-attr]
@@ -117,12 +117,23 @@ def _read_after(figure: Figure, after: str, marks: Lexicon) -> tuple[Figure, int
         leads_next = after[hit.stop : hit.stop + 1].isdigit() and after[hit.start - 1] == " "
         is_sign = currencies and not leads_next and "currencies" not in found
         is_code = " " in figure.currencies and currencies in figure.currencies.split()
+        is_amount = found or figure.currencies or taken
+        # A short word such as "an" or "kk" is a period only after "/" or "per".
+        word = after[hit.start : hit.stop]
+        is_period = (
+            len(word) > 3
+            or word[0] in "pP"
+            or word > "\u0e00"
+            or "/" in after[: hit.start]
+            or follows_per
+        )
+        follows_per = bool(hit.meaning("per"))
         meanings = {
             "currencies": currencies if is_sign and (is_code or not figure.currencies) else "",
             "scale": float(hit.meaning("scales") or 0) if not taken else 0,
             "unit": hit.meaning("units") if "unit" not in found else "",
             "counts": hit.meaning("count after") if not taken else "",
-            "period": hit.meaning("periods") if found or figure.currencies or taken else "",
+            "period": hit.meaning("periods") if is_amount and is_period else "",
         }
         if not (any(meanings.values()) or is_sign or hit.meaning("per")):
             break

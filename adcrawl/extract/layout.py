@@ -19,7 +19,7 @@ SAMPLE = 10
 """So many of a site's detail pages are searched in full, to learn from."""
 ENOUGH = 3
 MOST, FEW = 0.75, 0.25
-SURE = 0.7
+SURE, FAIR = 0.7, 0.4
 HOPELESS = -2
 """A mention with a lower score neither wins nor bears out another."""
 WITNESSES = 4
@@ -35,7 +35,7 @@ class Layout:
     signs: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """For a field and a place, whether the field is kept there."""
     rare: Fields = frozenset()
-    """The fields that few of its pages surely have."""
+    """The fields that few of its pages seem to have."""
     guide: Guide = field(default_factory=Guide)
 
     def marked(self, mention: Mention) -> Mention:
@@ -71,12 +71,13 @@ def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) ->
     layout, guide = replace(layout, constants=constants), Guide(constants=constants)
     if any(name in schema.amounts for name, _ in constants):  # they sway how the others compare
         lessons = _lessons(sheets, schema, layout.locale, guide)
+    filled = Counter[str]()
     for _, found, sure, _ in lessons:
         choices = {
             name: rankers[name].choose(list(map(layout.marked, its))) for name, its in found.items()
         }
         sure.update({name: it for name, it in choices.items() if it.probability > SURE})
-    filled = Counter(name for lesson in lessons for name in lesson.sure)
+        filled.update(name for name, it in choices.items() if it.probability > FAIR)
     rare = {name for name in schema.fields if filled[name] < FEW * len(lessons) - 1}
     signs = _place_signs(lessons)
     usual = {it for it, sign in signs.items() if sign == "usual place"}

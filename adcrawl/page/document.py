@@ -59,13 +59,16 @@ class Document:
         outline, title = self.outline, self.page.markup.title.casefold()
         if self.found_heading:
             return self.found_heading
-        likest, most = 0, MIN_TITLE
-        for node in outline.texts[:LINES_AFTER]:
-            if most < outline.length(node) <= len(title) + 1 and not self.in_menu[node]:
-                place = title.find(outline.text_of(node).casefold())
-                if place >= 0 and (likeness := outline.length(node) - place) > most:
-                    likest, most = node, likeness
-        return likest
+        fitting = (
+            n
+            for n in outline.texts[:LINES_AFTER]
+            if MIN_TITLE < outline.length(n) <= len(title) + 1
+        )
+        places = {
+            n: title.find(outline.text_of(n).casefold()) for n in fitting if not self.in_menu[n]
+        }
+        likeness = {n: outline.length(n) - place for n, place in places.items() if place >= 0}
+        return max(likeness, key=likeness.__getitem__, default=0)
 
     def clues(self, is_wanted: Callable[[str], bool]) -> list[Clue]:
         """`is_wanted` tells whether a key in code or data could name a field."""

@@ -26,7 +26,7 @@ _READERS = {
 
 
 def read(field: Field, subject: Subject) -> Iterator[Found]:
-    if field.none and any(hit.meaning("none") == field.name for hit in subject.hits):
+    if field.none and any(("none", field.name) in hit.senses for hit in subject.hits):
         yield Found(None, ("none",))
     if reader := _READERS.get(field.type):
         yield from reader(field, subject)

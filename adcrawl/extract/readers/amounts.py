@@ -16,7 +16,7 @@ LEAD_GAP = 6
 SENTENCE = 60
 _UNITS = {"area": ("sqm", "sqft"), "distance": ("km", "mi")}
 _IN_THOUSANDTHS = ("BHD", "JOD", "KWD", "OMR", "TND")
-_EARLIER_CLAUSES = re.compile(r"^.*(?:[;|!?]|\w{4}\. |, )", re.S)
+_EARLIER_CLAUSES = re.compile(r"^.*(?:[;|!?]|\w{4}\. (?=\w)|, )", re.S)
 _LATER_CLAUSES = re.compile(r"[,;|(].*", re.S)
 
 
@@ -48,7 +48,7 @@ def read_amount(field: Field, subject: Subject) -> Iterator[Found]:
         signs = holding(
             led=has_lead,
             led_by_another=is_led and lead.has_rival and not has_lead,
-            led_against=field.name in lead.barred,
+            led_against=field.name in lead.barred and not (figure.end and field.end),
             followed=field.name in after.named,
             followed_by_another=after.has_rival and field.name not in after.named,
             followed_against=field.name in after.barred,
@@ -66,7 +66,7 @@ def _read(field: Field, figure: Figure, subject: Subject, *, is_named: bool) -> 
     if figure.after.lstrip()[:1] == "%":
         return None
     currency = subject.locale.currency_of(figure.currencies) if figure.currencies else None
-    is_bare = is_named and not figure.counts and len(figure.after.strip()) < 2
+    is_bare = is_named and not figure.counts and not any(map(str.isalpha, figure.after))
     if field.type == "money":
         is_rate = figure.unit and (figure.scale == 1 or figure.is_unit_scaled)  # as in €/m²
         is_money = (currency is not None or is_bare) and not is_rate

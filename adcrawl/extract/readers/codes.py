@@ -18,9 +18,10 @@ _COORDINATE = re.compile(r"-?\d{1,3}[.,]\d{2,}")
 
 
 def read_pattern(field: Field, subject: Subject) -> Iterator[Found]:
-    if len(subject.text) >= MAX_SHORT or subject.source == Source.URL or subject.text.isalpha():
+    is_long = len(subject.text) >= MAX_SHORT and field.type != "integer"
+    if is_long or subject.source == Source.URL or subject.text.isalpha():
         return
-    if (value := subject.schema.matched(field.name, subject.text)) is None:
+    if (value := subject.schema.matched(field.name, subject.text[:MAX_SHORT])) is None:
         return
     if field.type not in ("integer", "number"):
         yield Found(value, ("pattern",))
@@ -82,6 +83,7 @@ def read_date(field: Field, subject: Subject) -> Iterator[Found]:
     if subject.source in MACHINE and not is_named:
         return
     dates = list(find_dates(text[:MAX_PROSE], subject.locale))
+    is_repeat = False
     is_span = len(dates) == 2 and dates[1].start - dates[0].stop < 8 and dates[0] < dates[1]
     for number, (iso, start, stop) in enumerate(dates):
         lead, reached = subject.schema.naming(text[max(reached, start - 60) : start]), stop
@@ -92,9 +94,11 @@ def read_date(field: Field, subject: Subject) -> Iterator[Found]:
                 led_against=field.name in lead.barred,
                 right_end=is_our_end,
                 wrong_end=is_span and not is_our_end,
+                later=is_repeat,
                 partial=len(iso) < 10,
             )
             yield Found(iso, signs)
+            is_repeat = True
 
 
 def read_coordinate(field: Field, subject: Subject) -> Iterator[Found]:

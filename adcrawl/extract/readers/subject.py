@@ -74,7 +74,9 @@ class Subject:
             stop = hits[1].stop
         label, rest = text[:stop], text[stop:].lstrip(" .#:-–")
         # "Company benefits" names no company, but "by Ada Finch" names an author.
-        is_set_off = text[stop:].lstrip()[:1] in ".#:-–" or label.lower().endswith("by")
+        is_set_off = text[stop:].startswith(
+            (". ", "#", ":", " #", " - ", " – ")
+        ) or label.lower().endswith("by")
         return {
             name: rest
             for name, how in naming(label).named.items()

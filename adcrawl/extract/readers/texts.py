@@ -12,9 +12,10 @@ from adcrawl.verticals.fields import Field
 
 MAX_TEXT, MAX_NAME, MAX_TERM = 120, 60, 40
 _TITLE_BREAK = re.compile(r" [-|–—»·:]+ |(?<=\.[a-z]{3}): |\||｜")
-_NAMES_BREAK = re.compile(r"\n|; | & | and |, (?=\S+ \S)")
+_NAMES_BREAK = re.compile(r"\n|; | & | and |, (?=\S+ [^\s(])")
 _BRACKETS = re.compile(r" ?\([^()]*\)?")
 _AFTERTHOUGHT = re.compile(r"; .*edition.*| [/|] .*\d{4}.*| ?\([^()]*\d{4}\)$|, (?:19|20)\d\d$")
+_DOMAIN = re.compile(r"[\w.-]+\.[a-z]{2,6}")
 _NOT_A_NAME = re.compile(r"^(?:https?:|/|#|\W*$)|^\d+$|@")
 
 
@@ -28,20 +29,27 @@ def read_text(field: Field, subject: Subject) -> Iterator[Found]:
         and not subject.traits & Trait.COMPOSITE
         and (not said or not terms_in[0].start)
     ):
-        said = [(subject.text, said[0][1] if said else ())]
+        # From the part with the term on, as in "3 bedroom house, Elm Road, Reading".
+        start = subject.text.rfind(", ", 0, max(terms_in[0].start - 3, 0)) + 1
+        said = [(subject.text[start:], said[0][1] if said else ())]
     for text, signs in said:
         text = _AFTERTHOUGHT.sub("", text[:MAX_LINE]).strip(" ,;-–")
         is_name = not _NOT_A_NAME.search(text) or (field.follows and text.isdecimal())
         if is_name and len(text) <= MAX_TEXT:
             yield Found(text, signs + holding(has_term=terms_in) + _shape(text, subject))
-    if field.follows and subject.source in (Source.TITLE, Source.CARD):
+    if (
+        field.follows
+        and subject.source in (Source.TITLE, Source.CARD)
+        and len(subject.text) < MAX_TEXT
+    ):
         yield from _following(field.follows, subject)
 
 
 def _following(leader: str, subject: Subject) -> Iterator[Found]:
     """The word or two after another field's term, as a model follows its make."""
     for hit in [hit for hit in subject.hits if hit.meaning(leader)][:1]:
-        words = re.split(r" [-|–] |[,(|]", subject.text[hit.stop :])[0].split()
+        words = re.split(r" [-|–] |[,(|:]", subject.text[hit.stop :])[0].split(" ")
+        words = list(filter(None, words[1:]))  # the first is the rest of "Mercedes-AMG", if any
         yield from (Found(word, ("follows",)) for word in words[:1])
         if len(words) > 1 and not re.search(r"\d[.,]\d|\d{4}", words[1]):
             is_stub = len(words[0]) < 2 or words[0].lower() in terms(table("words")["stubs"])
@@ -50,8 +58,15 @@ def _following(leader: str, subject: Subject) -> Iterator[Found]:
 
 def read_names(field: Field, subject: Subject) -> Iterator[Found]:
     for text, signs in subject.said_of(field):
-        text = _BRACKETS.sub("", text[:MAX_LINE])
-        names = tuple(filter(None, (name.strip(" ,") for name in _NAMES_BREAK.split(text))))
+        parts = _NAMES_BREAK.split(text[:MAX_LINE])
+        if field.name in subject.led and "(" in text:  # then each has its role, and some translate
+            roles = [subject.schema.naming(part.partition("(")[2]).named for part in parts]
+            parts = [
+                it
+                for it, role in zip(parts, roles, strict=True)
+                if field.name in role or "(" not in it
+            ] or parts
+        names = tuple(filter(None, (_BRACKETS.sub("", part).strip(" ,") for part in parts)))
         if names and len(names[0]) < MAX_NAME and not _NOT_A_NAME.search(text):
             yield Found(names, signs + _shape(names[0], subject))
 
@@ -93,9 +108,20 @@ def read_title(field: Field, subject: Subject) -> Iterator[Found]:
         return
     if subject.traits & Trait.COMPOSITE:
         parts = list(filter(None, map(str.strip, _TITLE_BREAK.split(text))))
-        yield from (Found(it, holding(part=True, later=n)) for n, it in enumerate(parts[:3]))
+        parts = [_without_barred(it, field, subject) for it in parts if not _DOMAIN.fullmatch(it)]
+        for number, part in enumerate(filter(None, parts[:3])):
+            yield Found(part, holding(part=True, later=number))
     elif 1 < len(text) <= MAX_LINE and not _NOT_A_NAME.match(text):
-        yield Found(text, holding(is_a_label="is a label" in _shape(text, subject)))
+        is_a_label = "is a label" in _shape(text, subject)
+        yield Found(_without_barred(text, field, subject) or text, holding(is_a_label=is_a_label))
+
+
+def _without_barred(text: str, field: Field, subject: Subject) -> str:
+    """Such as the "Obituary for" before a name."""
+    for hit in reversed(subject.schema.naming(text).hits if field.unless else ()):
+        if ("unless", field.name) in hit.senses:
+            text = text[: hit.start] + text[hit.stop :]
+    return text.strip(" :-–|,") if field.unless else text
 
 
 def read_prose(field: Field, subject: Subject) -> Iterator[Found]:

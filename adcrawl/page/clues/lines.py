@@ -11,7 +11,7 @@ _INLINE = frozenset(
     | {"small", "span", "strong", "sub", "sup", "time", "u"}
 )
 _SIGN = re.compile(r"[A-Za-z]{0,3} ?[$€£¥￥₹₽₴₺₩₪₫฿₱₦₸][SD]?|[A-Z]{3}|(?:R[sMp]?|kr|Fr|S/)\.?")
-_UNIT = re.compile(r"[^\d:：]{1,4}|[mм]2|ft2|sq\.? ?(?:ft|m)\.?", re.I)
+_UNIT = re.compile(r"[^\d:：]{1,4}|[mм]2|ft2|sq\.? ?(?:ft|m)\.?|(?:per |a |/ ?)\w{2,7}", re.I)
 _FRACTION = re.compile(r"[.,](?:\d\d|-+)(?!\d)")
 _CENTS = re.compile(r"\d\d ?\D{0,3}")
 _WHOLE = re.compile(r"\d[\d ., ]*?(?<![.,]\d\d)(?<=\d)$")

@@ -30,6 +30,7 @@ _NAMING = (
     "aria-label",
 )
 _TELLING = frozenset((*_NAMING, "style", "hidden"))
+_FOLDER = re.compile(r"(?<![/:])/([a-z]{4,12})/[^/]+/?$")
 _STRUCK = re.compile(r"line-through|strike|crossed", re.I)
 _HIDDEN = re.compile(r"display: ?none|(?:^|\s)(?:hidden|hide|d-none)(?:\s|$)(?!.*(?:flex|block))")
 
@@ -99,6 +100,8 @@ class Visible:
             parent, stop = outline.parents[node], end[node]
             attributes = outline.nodes[node].attrs
             told = [(name, attributes[name]) for name in attributes if name in _TELLING]
+            if outline.tags[node] == "a" and (folder := _FOLDER.search(attributes.sget("href"))):
+                told.append(("id", folder[1]))  # as in /author/ada-finch
             its_step, hint, traits = _looks(outline.tags[node], outline.classes[node], *told)
             is_most = (offsets[stop] - offsets[node]) * 2 > len(outline.text)
             if traits & Trait.ELSEWHERE and (is_most or node <= self._heading < stop):
