@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from adcrawl.browser import can_render, configure_browser
 from adcrawl.classify.judge import Brief
 
 # In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
@@ -51,6 +52,8 @@ def configure_fetching(settings: BaseSettings) -> None:
 def configure_crawl(settings: BaseSettings) -> None:
     configure_fetching(settings)
     _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
+    if can_render(settings):
+        configure_browser(settings)
     settings.set("METAREFRESH_ENABLED", False, "spider")  # it would parse each page a second time
     settings.set("ITEM_PROCESSOR", "adcrawl.pipelines.ItemProcessor", "spider")
     settings.set("LOG_FORMATTER", "adcrawl.extensions.held.LogFormatter", "spider")

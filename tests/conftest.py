@@ -77,6 +77,11 @@ class Adcrawl:
         assert "Traceback" not in run.output, run.output
         return run
 
+    def report(self):
+        """Of the one site in the store."""
+        (report,) = json.loads(self.run("report", "--json").output)
+        return report
+
     def seed_file(self, text):
         (self.folder / "seeds.csv").write_text(text)
         return "seeds.csv"
@@ -96,6 +101,11 @@ def site():
 @pytest.fixture(scope="session")
 def judge():
     return Judge.of(Brief("real_estate"))
+
+
+def pages_asked(served):
+    """Without the files that every crawl looks for."""
+    return [path for path in served.paths if not path.startswith(("/robots.txt", "/sitemap"))]
 
 
 def homes_of(pages):

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 import pytest
-from conftest import homes_of
+from conftest import homes_of, pages_asked
 
 from adcrawl.demo.agency import Home, agency, cards, detail, layout, slug_path
 from adcrawl.demo.server import Reply
@@ -31,7 +31,7 @@ def test_finds_every_home_and_nothing_else(adcrawl, site, path_of, vertical):
     assert run.paths("detail") == {path_of(Home.numbered(n)) for n in range(1, 24)}
     assert run.paths("srp") >= {"/for-sale", "/for-sale?page=2", "/for-sale?page=3"}
     assert "/advice" in run.paths("other")
-    assert len(run.lines) == len(run.paths()) == len(set(served.paths)) - 1  # robots.txt
+    assert len(run.lines) == len(run.paths()) == len(pages_asked(served))
     assert len(served.paths) == len(set(served.paths))
     homes = [line for line in run.lines if line["label"] == "detail"]
     assert {(h["labelled_by"], h["vertical"], h["change"]) for h in homes} == {
@@ -80,11 +80,11 @@ def test_one_listing_and_no_result_page_falls_back_on_the_general_model(adcrawl,
 
 
 def test_a_site_with_no_items_of_the_vertical_says_why(adcrawl, site):
-    run = adcrawl.crawl(f"{site(agency(12)).origin},{site({'/': '<div id=app>'}).origin}", "cars")
+    run = adcrawl.crawl(f"{site(agency(12)).origin},{site({'/': '<p>Hello'}).origin}", "cars")
     assert run.status == 0
     assert {line["label"] for line in run.lines} == {"other"}
     assert "it seems to list real_estate, not cars" in run.output
-    assert "it may need JavaScript" in run.output
+    assert run.output.count("no_listings") == 2
 
 
 def test_dead_links_spend_no_budget_and_refuse_no_cluster(adcrawl, site):

@@ -1,6 +1,6 @@
 """Search forms and linked pages as evidence (Xu and Embley, 6.2)."""
 
-from conftest import homes_of
+from conftest import homes_of, pages_asked
 
 from adcrawl.demo.agency import Home, agency, layout, slug_path
 
@@ -37,17 +37,24 @@ def test_for_precision_results_overturn_a_yes(adcrawl, site):
 
 def test_for_recall_results_overturn_a_no(adcrawl, site):
     pages = behind(BOX, "/find?q=")
-    cautious = adcrawl.crawl(site(pages).origin)
-    assert (cautious.paths("detail"), cautious.line("/")["relevant"]) == (set(), False)
+    cautious = adcrawl.crawl(site(pages).origin)  # it finds nothing else, so it tries the box too
+    assert (cautious.paths("detail"), cautious.line("/")["relevant"]) == (homes_of(pages), False)
     bold = adcrawl.crawl(site(pages).origin, ADC_FORM_BIAS="recall")
     assert (bold.paths("detail"), bold.line("/")["relevant"]) == (homes_of(pages), True)
 
 
-def test_only_a_search_by_get_is_sent(adcrawl, site):
+def test_a_bare_box_is_left_alone_where_there_are_items(adcrawl, site):
+    served = site(agency(8) | {"/about": layout("About us", BOX)})
+    adcrawl.crawl(served.origin)
+    assert "/find?q=" not in served.paths
+
+
+def test_only_a_search_is_sent(adcrawl, site):
     contact = '<form action="/find"><input name=q><textarea name=message></textarea></form>'
-    served = site({"/": FORM.format(method="method=post", token=1) + contact})
+    login = '<form action="/search" method=post><input name=q><input type=password></form>'
+    served = site({"/": contact + login})
     adcrawl.crawl(served.origin, ADC_FORM_BIAS="recall")
-    assert served.paths == ["/robots.txt", "/"]
+    assert pages_asked(served) == ["/"]
 
 
 def test_a_list_that_says_nothing_is_relevant_if_the_pages_it_links_to_are(adcrawl, site):

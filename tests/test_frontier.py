@@ -1,7 +1,9 @@
 import pytest
 
 from adcrawl.frontier.identity import site_of, url_key
-from adcrawl.frontier.queue import Frontier, Rank
+from adcrawl.frontier.link import Rank
+from adcrawl.frontier.order import FixedPriorities, Learned
+from adcrawl.frontier.queue import Frontier
 from adcrawl.frontier.scope import Scope, default_scope
 
 HOME = "https://example.com/"
@@ -41,8 +43,9 @@ def test_a_login_in_a_link_is_out_of_scope():
     assert not Scope([HOME], "site").allows("https://me@example.com/")
 
 
-def test_items_go_first_and_patterns_take_turns():
-    frontier = Frontier(Scope([HOME], "site"), capacity=100)
+@pytest.mark.parametrize("order", [FixedPriorities, Learned])
+def test_items_go_first_and_patterns_take_turns(order):
+    frontier = Frontier(Scope([HOME], "site"), 100, order())
     for path in [*(f"blog/post-{n}-of-many" for n in range(20)), "list", "item"]:
         frontier.add(HOME + path, 1)
     frontier.add(HOME + "item", 1, Rank.ITEM)
@@ -52,7 +55,7 @@ def test_items_go_first_and_patterns_take_turns():
 
 
 def test_a_link_that_was_too_deep_comes_back_by_a_shorter_way():
-    frontier = Frontier(Scope([HOME], "site"), capacity=100)
+    frontier = Frontier(Scope([HOME], "site"), 100, Learned())
     link = frontier.add(HOME + "a", 5)
     frontier.pop().too_deep = True
     frontier.add(HOME + "a", 5)

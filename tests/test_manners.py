@@ -64,7 +64,7 @@ def test_our_own_group_holds_also_after_a_redirect(adcrawl, site):
 def test_crawl_delay_is_kept(adcrawl, site):
     served = site({"/robots.txt": "User-agent: *\nCrawl-delay: 0.5", "/": links("/a", "/b", "/c")})
     adcrawl.crawl(served.origin)
-    assert len(served.hits) == 5
+    assert len(served.hits) == 8
     assert sum(gaps(served)) > 1.5
 
 

@@ -23,7 +23,7 @@ def test_links_resolve_as_in_a_browser():
         "a b",
     ]
     page = read_page(URL, '<base href="/x/y/">' + "".join(f'<a href="{h}">.</a>' for h in hrefs))
-    assert page.links == (
+    assert tuple(page.links) == (
         "https://example.com/x/y/a%20b",
         "https://example.com/x/c",
         "https://other.example/d",
@@ -32,7 +32,7 @@ def test_links_resolve_as_in_a_browser():
 
 def test_an_unclosed_frame_in_noscript_swallows_nothing():
     page = read_page(URL, '<body><noscript><iframe src="x"/></noscript><a href="/a">a</a>')
-    assert page.links == ("https://example.com/a",)
+    assert tuple(page.links) == ("https://example.com/a",)
 
 
 def test_the_links_of_dropdown_menus_are_kept():

@@ -7,7 +7,7 @@ from contextlib import closing
 from unittest.mock import ANY
 
 import pytest
-from conftest import homes_of, wait_until
+from conftest import homes_of, pages_asked, wait_until
 
 from adcrawl.demo.agency import Home, agency, layout, slug_path
 from adcrawl.demo.server import Reply
@@ -17,7 +17,7 @@ FIRST = "/homes/1-mill-lane-brackenford"
 
 
 def pages_served(served):
-    return set(served.paths) - {"/robots.txt"}
+    return set(pages_asked(served))
 
 
 @pytest.mark.parametrize("limit", ["CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_ITEMCOUNT"])

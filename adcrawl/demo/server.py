@@ -21,9 +21,12 @@ class Hit(NamedTuple):
     path: str
     time: float
     headers: Message
+    body: bytes | None = None
+    """Of a POST."""
 
 
 Pages = dict[str, str | Reply | Callable[[Hit], str | Reply]]
+"""By path; ``*`` is for any other."""
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Served:
 
     def reply(self, hit: Hit) -> Reply:
         self.hits.append(hit)
-        page = self.pages.get(hit.path, Reply("<h1>Not found</h1>", 404))
+        page = self.pages.get(hit.path, self.pages.get("*", Reply("<h1>Not found</h1>", 404)))
         page = page(hit) if callable(page) else page
         return Reply(page) if isinstance(page, str) else page
 
@@ -51,8 +54,11 @@ def serve(pages: Pages, port: int = 0, tls: ssl.SSLContext | None = None) -> Ite
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
-        def do_GET(self) -> None:
-            reply = served.reply(Hit(self.path, time.monotonic(), self.headers))
+        def do_POST(self) -> None:
+            self.do_GET(self.rfile.read(int(self.headers["Content-Length"] or 0)))
+
+        def do_GET(self, sent: bytes | None = None) -> None:
+            reply = served.reply(Hit(self.path, time.monotonic(), self.headers, sent))
             body = reply.body.encode() if isinstance(reply.body, str) else reply.body
             headers = {"Content-Type": "text/html; charset=utf-8", "Content-Length": str(len(body))}
             self.send_response(reply.status)

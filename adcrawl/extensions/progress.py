@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from rich import box
-from rich.console import Console
 from rich.live import Live
 from rich.table import Column, Table
 from scrapy import signals
@@ -19,21 +18,15 @@ from adcrawl.signals import site_ended, site_opened
 from adcrawl.sites.report import Report
 from adcrawl.sites.site import Site
 from adcrawl.spiders.adc import AdcSpider
-from adcrawl.terminal import plain
+from adcrawl.terminal import VERDICT_STYLES, console, plain
 
 logger = logging.getLogger(__name__)
-_STYLES = {"trained": "green", "fallback": "yellow", "failed": "red", "not reached": "red"}
-_WIDTH_IN_A_FILE = 200
 
 
 class Progress:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._console = Console(
-            stderr=True, highlight=False, quiet=not crawler.settings.getbool("LOG_ENABLED")
-        )
-        if not self._console.is_terminal:
-            self._console.width = _WIDTH_IN_A_FILE
+        self._console = console(stderr=True, quiet=not crawler.settings.getbool("LOG_ENABLED"))
         self._live = Live(console=self._console, transient=True, redirect_stdout=False)
         self._reports: list[Report] = []
         self._open: list[Report] = []
@@ -74,10 +67,11 @@ class Progress:
         self._open.remove(report)
         stats = self._crawler.stats
         stats.inc_value(f"adc/sites/{report.state}")
+        stats.inc_value(f"adc/verdicts/{report.verdict}")
         stats.inc_value("adc/detail_pages", report.details)
         for miss, count in report.misses.items():
             stats.inc_value(f"adc/missed/{miss.name.lower()}", count)
-        logger.info("%s: %s, %d pages, %d detail pages. %s", *_cells(report))
+        logger.info("%s: %s (%s), %d pages, %d detail pages. %s", *_cells(report))
         if report.fill_rates:
             logger.info("%s: fields filled: %s", report.name, report.fill_rates)
 
@@ -117,13 +111,14 @@ class Progress:
             handler.setStream(sys.stderr)
 
 
-def _cells(report: Report) -> tuple[str, str, int, int, str]:
-    return report.name, report.state, report.pages, report.details, report.note
+def _cells(report: Report) -> tuple[str, str, str, int, int, str]:
+    return report.name, report.verdict, report.state, report.pages, report.details, report.note
 
 
 def _table(reports: Iterable[Report], *, is_live: bool = False) -> Table:
     table = Table(
         Column("Site", overflow="fold"),
+        *([] if is_live else [Column("Verdict", no_wrap=True)]),
         Column("State", no_wrap=True),
         Column("Pages", justify="right", no_wrap=True),
         Column("Detail pages", justify="right", no_wrap=True),
@@ -131,9 +126,17 @@ def _table(reports: Iterable[Report], *, is_live: bool = False) -> Table:
         box=box.SIMPLE_HEAD,
         caption_justify="left",
     )
-    for name, state, pages, details, note in map(_cells, reports):
-        row = plain(name), plain(state, _STYLES.get(state, "")), f"{pages:,}", f"{details:,}"
-        table.add_row(*row, *([] if is_live else [plain(note)]))
+    for name, verdict, state, pages, details, note in map(_cells, reports):
+        counts = plain(state), f"{pages:,}", f"{details:,}"
+        if is_live:
+            table.add_row(plain(name), *counts)
+        else:
+            table.add_row(
+                plain(name),
+                plain(verdict, VERDICT_STYLES.get(verdict, "red")),
+                *counts,
+                plain(note),
+            )
     return table
 
 

@@ -1,112 +1,147 @@
-"""A site's known links, and the order in which they are fetched."""
+"""A site's known links, and which of them is fetched next."""
 
-import heapq
-from collections import Counter
-from dataclasses import dataclass
-from enum import IntEnum
-from itertools import count
+from collections.abc import Iterable
 
+from adcrawl.frontier.aliases import Aliases
 from adcrawl.frontier.identity import url_key
+from adcrawl.frontier.link import Link, Rank
+from adcrawl.frontier.order import Order
 from adcrawl.frontier.scope import Scope
-from adcrawl.page.urls import address
-
-
-class Rank(IntEnum):
-    """Lower goes first."""
-
-    SEED = 0
-    ITEM = 1
-    PAGER = 2
-    OTHER = 3
-    RECHECK = 4
-    """A stored page that nothing has linked to in this run."""
-
-
-@dataclass(slots=True, eq=False)
-class Link:
-    url: str
-    key: str
-    depth: int
-    rank: Rank
-    explore: bool
-    """Its own links are followed."""
-    taken: bool = False
-    too_deep: bool = False
-    moved_to: str | None = None
-    """The key of the address that it redirects to."""
+from adcrawl.frontier.traps import Traps
 
 
 class Frontier:
-    def __init__(self, scope: Scope, capacity: int) -> None:
-        self._scope, self._capacity = scope, capacity
+    def __init__(self, scope: Scope, capacity: int, order: Order) -> None:
+        self._scope, self._capacity, self._order = scope, capacity, order
+        self.traps, self.aliases = Traps(), Aliases()
+        self.items = 0
+        """How many links have been taken for items'."""
         self._by_key: dict[str, Link] = {}
         self._by_url: dict[str, Link | None] = {}
-        self._heap: list[tuple[Rank, int, int, Link]] = []
-        self._patterns: Counter[str] = Counter()
-        self._order = count()
+        self._next: Link | None = None
 
-    def add(self, url: str, depth: int, rank: Rank = Rank.OTHER) -> Link | None:
-        """Queue a link, or move it up. None where it is out of scope."""
-        link = self._by_url.get(url) or self._first_sight(url, depth, rank)
+    def add(
+        self,
+        url: str,
+        depth: int,
+        rank: Rank = Rank.OTHER,
+        parent: Link | None = None,
+        looks: str = "",
+        *,
+        invite: bool = False,
+    ) -> Link | None:
+        """Queue a link, or move it up. None where it is out of scope and not `invite`d."""
+        link = self._by_url.get(url)
+        if link is None and (invite or url not in self._by_url):
+            link = self._first_sight(Link(url, "", depth, rank, True, parent, looks), invite=invite)
         if link is None:
             return None
         if depth < link.depth:
             link.depth = depth
             if link.too_deep:
-                link.taken = link.too_deep = False
-                self._push(link)
+                link.too_deep = False
+                self.again(link)
         if rank < link.rank and not link.taken:
-            link.rank = rank
+            link.rank, link.parent, link.looks = rank, parent, looks
             link.explore |= rank is Rank.PAGER
             self._push(link)
         return link
 
+    def add_post(self, url: str, body: str, parent: Link) -> None:
+        key = f"{url_key(url)} {body}"
+        if self._scope.allows(url) and key not in self._by_key:
+            self._by_key[key] = Link(
+                url, key, parent.depth + 1, Rank.OTHER, True, parent, body=body
+            )
+            self._push(self._by_key[key])
+
+    def again(self, link: Link) -> None:
+        link.taken = False
+        self._order.push(link)
+
+    def requeue(self, links: Iterable[Link]) -> None:
+        for link in links:
+            self._order.push(link)
+
     def pop(self) -> Link | None:
-        if not self:
-            return None
-        link = heapq.heappop(self._heap)[-1]
+        """None if no link is left that is worth fetching."""
+        link, self._next = self._next, None
+        while link is None or link.taken:
+            if (link := self._order.pop()) is None:
+                return None
+            if link.taken or not self.traps.admit(link):
+                link = None
         link.taken = True
         return link
 
     def __bool__(self) -> bool:
-        while self._heap and self._heap[0][-1].taken:
-            heapq.heappop(self._heap)
-        return bool(self._heap)
+        self._next = self.pop()
+        if self._next:
+            self._next.taken = False
+        return bool(self._next)
+
+    def settle(self, link: Link, reward: float | None) -> None:
+        """A link has been fetched, and its page's links added. With no page, there is no reward."""
+        self._order.learn(link, reward or 0)
+        if link.is_fruitful:
+            self.requeue(self.traps.reward(link))
+        elif reward is None:
+            self.requeue(self.traps.excuse(link))
 
     def claim(self, url: str, via: Link) -> bool:
         """`via` redirects here. False where the address has been fetched for its own sake."""
         key = url_key(url)
         via.moved_to = key if key != via.key else None
-        known = self._by_key.setdefault(key, via)
+        known = self._by_key.setdefault(self.aliases.key(url), via)
         if known is via:
             return True
         if known.taken:
             return False
-        known.taken, self._by_key[key] = True, via
+        known.taken, self._by_key[self.aliases.key(url)] = True, via
         return True
 
-    def _first_sight(self, url: str, depth: int, rank: Rank) -> Link | None:
-        if url in self._by_url or (rank is Rank.OTHER and len(self._by_url) >= self._capacity):
+    def twin(self, url: str, prints: tuple[str, ...]) -> str | None:
+        """The key of an earlier page that is the same. Links that would be so too are dropped."""
+        idle = len(self.aliases.idle)
+        twin = self.aliases.twin(url, prints)
+        if len(self.aliases.idle) > idle:
+            links = sorted(
+                set(self._by_key.values()), key=lambda it: (not it.taken, it.rank, it.key)
+            )
+            for link in (link for link in links if link.body is None):
+                if self._by_key.get(key := self.aliases.key(link.url)) not in (None, link):
+                    self._merge(link, key)
+                else:
+                    self._by_key[key] = link
+        return twin
+
+    def _merge(self, link: Link, key: str) -> None:
+        other = self._by_key[key]
+        if link.taken and not other.taken:
+            link, other = other, link
+            self._by_key[key] = other
+        self.items -= link.rank is Rank.ITEM and self._by_url.get(link.url) is link
+        link.taken, self._by_url[link.url] = True, other
+
+    def _first_sight(self, new: Link, *, invite: bool) -> Link | None:
+        url, rank, scope = new.url, new.rank, self._scope
+        if rank >= Rank.OTHER and rank is not Rank.RECHECK and len(self._by_url) >= self._capacity:
             return None
-        if not self._scope.allows(url):
+        new.is_guest = not scope.allows(url)
+        if new.is_guest and (not invite or scope.excludes(url)):
             self._by_url[url] = None
             return None
-        explore = rank in (Rank.SEED, Rank.PAGER) or self._scope.explores(url)
-        if not explore and rank is Rank.OTHER:
+        new.explore = rank in (Rank.SEED, Rank.PAGER) or (not new.is_guest and scope.explores(url))
+        if not new.explore and not new.is_guest and rank in (Rank.OTHER, Rank.MAPPED):
             return None
-        key = url_key(url)
-        link = self._by_key.get(key)
-        if link is None:
-            link = self._by_key[key] = Link(url, key, depth, rank, explore)
+        new.key = url_key(url)
+        link = self._by_url[url] = self._by_key.setdefault(self.aliases.key(url), new)
+        if link is new:
             self._push(link)
-        self._by_url[url] = link
         return link
 
     def _push(self, link: Link) -> None:
-        crowding = 0
-        if link.rank is Rank.OTHER:
-            # Patterns take turns, so that a thousand blog posts do not hide one list of homes.
-            pattern = address(link.url).pattern
-            self._patterns[pattern] += 1
-            crowding = self._patterns[pattern].bit_length() + link.depth
-        heapq.heappush(self._heap, (link.rank, crowding, next(self._order), link))
+        self.items += link.rank is Rank.ITEM
+        if link.rank is Rank.PAGER and link.parent:
+            link.head = link.parent.head or link.parent
+        self._order.push(link)

@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from adcrawl.frontier.identity import authority_of, host_of, registered_domain, site_of, url_key
+from adcrawl.frontier.identity import (
+    authority_of,
+    host_of,
+    origin_of,
+    registered_domain,
+    site_of,
+    url_key,
+)
 
+_HOME = re.compile(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?/?)?(?:home|start)?")
 _FILE_NAME = re.compile(r"(?:(?<=/)(?:index|default))?\.[a-z]{3,4}$")
 
 
@@ -36,24 +45,49 @@ class Scope:
         self.site = site_of(seeds[0])
         self.named_hosts = frozenset(map(host_of, seeds))
         """Only these may have a private address."""
+        self.moved_to: list[str] = []
         self._sections = {Section.of(url) for url in seeds} if kind == "section" else None
         self._exclude = [
             f"*{pattern.replace('[', '[[]').replace('?', '[?]')}*" for pattern in exclude
         ]
 
+    def has(self, url: str) -> bool:
+        """Is it on the site?"""
+        site = site_of(url)
+        return site == self.site or site in self.moved_to
+
     def allows(self, url: str) -> bool:
-        """May it be fetched at all?"""
-        if site_of(url) != self.site:
-            return False
+        """May it be fetched as the site's own?"""
+        return self.has(url) and not self.excludes(url)
+
+    def excludes(self, url: str) -> bool:
         if not self._exclude:
-            return True
+            return "@" in authority_of(url)
         target = url.partition(authority_of(url))[2]
         spellings = target, unquote(target)
-        return not any(fnmatchcase(s, pattern) for pattern in self._exclude for s in spellings)
+        return "@" in authority_of(url) or any(
+            fnmatchcase(s, pattern) for pattern in self._exclude for s in spellings
+        )
 
     def explores(self, url: str) -> bool:
         """Is it in the part whose links are followed? Beyond that only items are fetched."""
         return self._sections is None or any(section.holds(url) for section in self._sections)
+
+    def guest(self, url: str) -> "Scope":
+        """For one request to another site."""
+        scope = copy(self)
+        scope.site, scope.moved_to = site_of(url), []
+        return scope
+
+    def move(self, seed: str, url: str) -> None:
+        """A seed redirects here. Another site is taken for the firm's new one if that leads to its
+        home page, or to the seed's own path; a profile on a platform is neither."""
+        if self.has(url) or self.excludes(url):
+            return
+        path, old = (Section.of(it).stem.partition("/")[2] for it in (url, seed))
+        is_home = default_scope(f"{origin_of(url)}/") == "site" and not Section.of(url).parameters
+        if (path and path == old) or (is_home and not old and _HOME.fullmatch(path)):
+            self.moved_to.append(site_of(url))
 
     def adopt(self, seed: str, url: str) -> bool:
         """A seed led here. False if that is above its section, as when the section is gone."""

@@ -1,7 +1,8 @@
 """Scope, depth, private addresses, robots.txt and each site's pace.
 
 It reads from a request's meta: ``adc_scope``, ``depth``, and if they are there ``adc_delay`` (the
-seed's own) and ``adc_claim`` (says whether the target of a redirect is still to be fetched).
+seed's own), ``adc_seed`` (the request is for that seed) and ``adc_claim`` (says whether the target
+of a redirect is still to be fetched). It sets ``adc_sitemaps``, to those that robots.txt names.
 """
 
 from typing import Self
@@ -50,18 +51,20 @@ class GateMiddleware:
         host = host_of(url)
         if host not in scope.named_hosts and await is_private(host):
             raise Refused(Miss.OUT_OF_SCOPE, f"{host} is a private address that no seed names")
-        meta["download_slot"] = scope.site
         if is_robots:
             return
+        meta["download_slot"] = site_of(url)
         asked = await self._robots.check(request) if self._robots else 0
         if asked or meta.get("adc_delay") is not None:
             own = meta.get("adc_delay")
-            self._pace(scope.site, max(asked, self._usual_delay if own is None else own))
+            self._pace(site_of(url), max(asked, self._usual_delay if own is None else own))
             meta["autothrottle_dont_adjust_delay"] = True
 
     def _check_place(self, request: Request, url: str, scope: Scope) -> None:
+        if seed := request.meta.get("adc_seed"):
+            scope.move(seed, url)
         if not scope.allows(url):
-            where = "an excluded address" if site_of(url) == scope.site else "another site"
+            where = "an excluded address" if scope.has(url) else "another site"
             raise Refused(Miss.OUT_OF_SCOPE, f"it redirects to {where}: {url.rpartition('@')[2]}")
         if 0 < self._max_depth < request.meta.get("depth", 0):
             raise Refused(Miss.TOO_DEEP)

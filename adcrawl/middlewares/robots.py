@@ -38,6 +38,7 @@ class Robots:
             return 0
         if not rules.parsed.can_fetch(request.url, self._agent):
             raise Refused(Miss.ROBOTS, "robots.txt bars its start page")
+        request.meta["adc_sitemaps"] = rules.parsed.sitemaps
         return rules.parsed.crawl_delay(self._agent) or 0
 
     async def _fetch(self, origin: str, cause: Request) -> _Rules:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -69,6 +70,15 @@ class Document:
         }
         likeness = {n: outline.length(n) - place for n, place in places.items() if place >= 0}
         return max(likeness, key=likeness.__getitem__, default=0)
+
+    @cached_property
+    def own_pictures(self) -> list[str]:
+        """The first few after its heading, as they are written."""
+        nodes = (
+            n for n in self.outline.all("img") if self.own[n] and n > (self.found_heading or 0)
+        )
+        pictures = (self.outline.nodes[node].attrs for node in islice(nodes, 5))
+        return [it.sget("data-src") or it.sget("src") for it in pictures]
 
     def clues(self, is_wanted: Callable[[str], bool]) -> list[Clue]:
         """`is_wanted` tells whether a key in code or data could name a field."""

@@ -1,17 +1,25 @@
-"""Tell what each form is for, from its fields."""
+"""Tell what each form is for, from its fields, and what sending a search would ask for."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
 
 from selectolax.lexbor import LexborNode
 
 from adcrawl.page.outline import Outline, Span
 from adcrawl.page.urls import resolve
 
-_SEARCH = re.compile(r"search|filter|find|query|keyword|such|busca|cherch|cerca|zoek|^[qsk]$", re.I)
+MAX_CHOICES = 100
+_SEARCH = re.compile(
+    r"search|filter|find|(?<!en)query|keyword|such|busca|cherch|cerca|zoek|szukaj|hled|pesquis"
+    r"|поиск|найти|^[qsk]$",
+    re.I,
+)
 _EMAIL = re.compile(r"e-?mail|newsletter|subscri", re.I)
+_PERSONAL = re.compile(r"phone|\btel\b|tel[eé]f|mobile?\b|message|mensaje|nachricht|comment", re.I)
 _BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
 
 
@@ -30,57 +38,99 @@ class Form:
         return self.span[1] - self.span[0] < 40
 
 
+class Submission(NamedTuple):
+    action: str
+    query: str
+    is_post: bool
+    choices: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """The name and the values of each select."""
+
+    @property
+    def url(self) -> str:
+        return self.action if self.is_post else f"{self.action.partition('?')[0]}?{self.query}"
+
+    @property
+    def form(self) -> tuple[str, frozenset[str]]:
+        """The same for one form on every page, whatever its hidden fields hold."""
+        return self.action.partition("?")[0], frozenset(dict(parse_qsl(self.query, True)))
+
+    def choosing(self, name: str, value: str) -> "Submission":
+        pairs = [pair for pair in parse_qsl(self.query, True) if pair[0] != name]
+        return Submission(self.action, urlencode([*pairs, (name, value)]), self.is_post)
+
+
 def read_forms(outline: Outline) -> tuple[Form, ...]:
     forms = []
     for number in outline.all("form"):
         node = outline.nodes[number]
-        kind = _kind(node)
-        is_safe = kind == "search" and node.attrs.sget("method").lower() in ("", "get")
+        kind, says_search = _kind(node)
+        # A guess will do for GET, which changes nothing.
+        is_safe = kind == "search" and (says_search or node.attrs.sget("method").lower() != "post")
         forms.append(Form(kind, outline.span(number), (is_safe and node.html) or ""))
     return tuple(forms)
 
 
-def results_address(form: Form, base: str) -> str | None:
-    """Where the form leads when it is sent as it stands. Only a search by GET is ever sent."""
-    if not form.html or not (sent := _sent(form.html)):
+def submission_of(form: Form, base: str) -> Submission | None:
+    """The form as it stands. Only a search is ever sent."""
+    if (
+        not form.html
+        or not (sent := _sent(form.html))
+        or not (action := resolve(base, sent.action))
+    ):
         return None
-    action, query = sent
-    target = resolve(base, action)
-    return target and resolve(target, f"?{query}")
+    return sent._replace(action=action)
 
 
 @lru_cache(maxsize=256)  # a site has the same form on every page
-def _sent(html: str) -> tuple[str, str] | None:
+def _sent(html: str) -> Submission | None:
     from form2request import form2request
     from lxml.html import fromstring
 
     try:
         form = fromstring(html, base_url="http://a/")
-        action = form.attrib.pop("action", "")
-        return action, form2request(form, click=False).url.partition("?")[2]
+        action, is_post = (
+            form.attrib.pop("action", ""),
+            form.attrib.pop("method", "").lower() == "post",
+        )
+        query = form2request(form, click=False).url.partition("?")[2]
     except ValueError:
         return None
+    if "__VIEWSTATE" in query:  # such a form is a whole page, and does what was last clicked
+        return None
+    selects = [select for select in form.iter("select") if select.name]
+    choices = [(it.name, tuple(filter(None, it.value_options))[:MAX_CHOICES]) for it in selects]
+    return Submission(action, query, is_post, tuple(choices))
 
 
-def _kind(form: LexborNode) -> str:
+def _kind(form: LexborNode) -> tuple[str, bool]:
+    """And whether it says that it searches."""
     fields: Counter[str] = Counter()
     names = [form.attrs.sget(name) for name in ("action", "id", "class", "name", "role")]
-    for field in form.css("input, select, textarea"):
+    buttons = []
+    for field in form.css("input, select, textarea, button"):
         attributes = field.attrs
         kind = (attributes.sget("type") or "text").lower() if field.tag == "input" else field.tag
-        if kind != "hidden":
+        if kind in ("submit", "button"):
+            buttons.append(attributes.sget("value") or field.text()[:40])
+        if kind not in ("hidden", "button"):
             name = attributes.sget("name") or attributes.sget("id")
             names += name, attributes.sget("placeholder")
-            fields["email" if kind == "text" and _EMAIL.search(name) else str(kind)] += 1
+            if kind == "text" and _EMAIL.search(name):
+                kind = "email"
+            fields["tel" if kind == "text" and _PERSONAL.search(name) else str(kind)] += 1
+    says_search = bool(fields["search"]) or any(map(_SEARCH.search, names + buttons))
+    is_post = form.attrs.sget("method").lower() == "post"
     if fields["password"]:
-        return "login" if fields["password"] == 1 and fields["text"] < 3 else "registration"
-    if fields["textarea"] or fields["tel"] or fields["file"]:
-        return "contact"
-    if fields["email"]:
-        return "newsletter" if fields["text"] < 3 else "contact"
-    if fields["search"] or any(map(_SEARCH.search, names)):
-        return "search"
-    if any(map(_BASKET.search, names)):
-        return "basket"
-    is_get = form.attrs.sget("method").lower() != "post"
-    return "search" if fields["select"] > 1 or (is_get and fields["text"]) else "other"
+        kind = "login" if fields["password"] == 1 and fields["text"] < 3 else "registration"
+    elif fields["textarea"] or fields["tel"] or fields["file"]:
+        kind = "contact"
+    elif fields["email"]:
+        kind = "newsletter" if fields["text"] < 3 else "contact"
+    elif any(map(_BASKET.search, [names[0], *buttons] if says_search else names + buttons)) and (
+        is_post or not says_search
+    ):
+        kind = "basket"
+    else:
+        is_search = says_search or fields["select"] > 1 or (not is_post and fields["text"])
+        kind = "search" if is_search else "other"
+    return kind, says_search

@@ -1,6 +1,7 @@
 """What a page declares about itself: meta tags, JSON-LD and microdata."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl import ROBOT_NAME
 
+MAX_TRANSLATIONS = 100
 # A pattern, not a JSON parser: it reads the many blocks that are not valid JSON too.
 _JSON_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"([^"]{1,80})"')
 _REFRESH = re.compile(r"""\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
@@ -25,6 +27,9 @@ class Markup:
     """As the page gives it, such as ``en-AU``."""
     base: str
     next_page: str
+    canonical: str
+    translations: tuple[str, ...]
+    has_scripts: bool
     refresh: str
     """Where it sends a browser at once."""
     robots: frozenset[str]
@@ -65,14 +70,20 @@ def read_markup(tree: LexborHTMLParser, scripts: list[Script]) -> Markup:
         types.append("og:" + meta["og:type"].lower())
     lang = tree.root.attrs.sget("lang") if tree.root else ""
     titles = [node.text() for node in tree.tags("title")[:1]]
-    nexts = [node for node in tree.tags("link") if node.attrs.sget("rel").lower() == "next"]
+    links = defaultdict(list)
+    for link in (node.attrs for node in tree.tags("link")):
+        is_translation = link.sget("hreflang") not in ("", "x-default")
+        links["hreflang" if is_translation else link.sget("rel").lower()].append(link.sget("href"))
     return Markup(
         title=" ".join("".join(titles).split()),
         description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
         language="".join(_LANGUAGE.findall(lang.lower())),
         locale=max(lang, meta.get("og:locale", ""), meta.get("content-language", ""), key=len)[:12],
         base=next((node.attrs.sget("href") for node in tree.tags("base")), ""),
-        next_page=nexts[0].attrs.sget("href") if nexts else "",
+        next_page="".join(links["next"][:1]),
+        canonical="".join(links["canonical"][:1]),
+        translations=tuple(links["hreflang"][:MAX_TRANSLATIONS]),
+        has_scripts=any("json" not in node.attrs.sget("type") for node in tree.tags("script")),
         refresh=refresh[1] if (refresh := _REFRESH.match(meta.get("refresh", ""))) else "",
         embedded_prices=len(_JSON_PRICE.findall(tree.raw_html)),
         robots=frozenset(robots),

@@ -29,7 +29,7 @@ class Outline:
         # This is the crawl's hottest code, so its loops run in C where they can.
         self.nodes = nodes = list(body.traverse(include_text=True, skip_empty=True))
         self.tags = tags = [node.tag or "-" for node in nodes]
-        numbers = dict(zip(map(_ID, nodes), count()))
+        self.numbers = numbers = dict(zip(map(_ID, nodes), count()))
         self.parents = parents = [0, *map(numbers.__getitem__, map(_PARENT_ID, nodes[1:]))]
         self.by_tag: defaultdict[str, list[int]] = defaultdict(list)
         self.end = end = list(range(1, len(nodes) + 1))

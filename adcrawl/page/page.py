@@ -1,6 +1,7 @@
 """The reading of a page: an immutable value that holds no part of the tree."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from adcrawl.page.cards import LinkGroup
@@ -29,8 +30,9 @@ class Page:
     section: str
     """The words for where the page is on its site: its breadcrumbs and its body's classes."""
     template: Tokens
-    links: tuple[str, ...]
-    """Each web page that it links to, once, in document order."""
+    links: Mapping[str, tuple[str, Span]]
+    """Each web page that it links to, in document order, with the first link's place and text."""
+    frames: tuple[str, ...]
     nofollow: frozenset[str]
     """Those that it asks robots to leave alone wherever it links to them, such as "add to cart"."""
     picture_links: int

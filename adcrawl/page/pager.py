@@ -13,7 +13,8 @@ _NEXT_WORDS = (
     "successiva successivo avanti prossima volgende następna następne dalej další ďalšia nästa "
     "neste næste seuraava следующая след далее дальше вперед вперёд наступна следваща următoarea "
     "înainte következő sonraki sljedeća naslednja järgmine kitas nākamā επόμενη sau tiếp "
-    "berikutnya selanjutnya التالي بعدی הבא ถัดไป 次へ 次 次のページ 次ページ 下一页 下一頁 下页 다음"
+    "berikutnya selanjutnya التالي بعدی הבא ถัดไป "
+    "次へ 次 次のページ 次ページ 下一页 下一頁 下页 다음"
 )
 _MORE = (
     r"(?:load|show|view|see) more|more results|mehr (?:laden|anzeigen)|weitere|meer laden|toon meer"

@@ -1,8 +1,11 @@
 """Parse a page once, into a value that everything else reads."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import compress
 
+import re2
 from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, group_links
@@ -16,13 +19,32 @@ from adcrawl.page.landmarks import (
     repeated_text,
 )
 from adcrawl.page.markup import read_markup, read_scripts
-from adcrawl.page.outline import Outline, Span
+from adcrawl.page.outline import Outline, Span, step
 from adcrawl.page.page import Page
 from adcrawl.page.pager import find_pager
 from adcrawl.page.template import template_of
 from adcrawl.page.urls import address, resolve
 
 _UNSEEN = ["script", "style", "svg", "noscript", "template", "datalist"]
+_IN_A_MENU = "menu", (0, 0)
+_LINKING = (
+    "data-href",
+    "data-url",
+    "data-link",
+    "data-next",
+    "data-next-url",
+    "data-next-page",
+    "data-detail-url",
+    "data-permalink",
+    "onclick",
+)
+_MAY_BE_SCRIPTED = re2.compile(
+    rb"data-(?:href|url|link|next|detail-url|permalink)|onclick=.{0,20}location"
+)
+_ADDRESS = re.compile(
+    r"""(?:[\w. ]*location(?:\.href)? ?= ?["'])?"""
+    r"""((?:https?:|[/?]|[\w-]+[/?.][a-z\d])[^\s"'(){}]*)(?:["'];? ?)?"""
+)
 _FLIP = bytes.maketrans(b"\0\1", b"\1\0")
 
 
@@ -45,12 +67,22 @@ def parse(url: str, html: str | bytes) -> Document:
     url = resolve(url, "") or url
     base = (markup.base and resolve(url, markup.base)) or url
     every_link = _anchors(outline, base)
+    if _MAY_BE_SCRIPTED.search(tree.raw_html):
+        every_link = sorted(every_link + list(_scripted_anchors(tree, outline, base)))
     targets = [link for _, link in every_link] + [resolve(base, href) for href in dropdowns]
     looks = {link: address(link) for link in targets if link and link != url}
-    links = {link: None for link, it in looks.items() if not (it.is_picture or it.is_file)}
+    links = {link: _IN_A_MENU for link, it in looks.items() if not (it.is_picture or it.is_file)}
     anchors = [anchor for anchor in every_link if anchor.url in links]
     menus = find_menus(outline)
     in_menu = outline.mask(menus)
+    for node, link in reversed(anchors):
+        parent = outline.parents[node]
+        links[link] = (
+            "menu" if in_menu[node] else step(outline.tags[parent], outline.classes[parent]),
+            outline.span(node),
+        )
+    frames = (outline.nodes[node].attrs for node in outline.all("iframe"))
+    sources = filter(None, (it.get("data-src") or it.get("src") for it in frames))
     groups = group_links(outline, [a for a in anchors if not in_menu[a.node]])
     heading = find_heading(outline, markup.title, in_menu)
     cards = [card.node for group in groups if len(group.cards) > 1 for card in group.cards]
@@ -70,7 +102,8 @@ def parse(url: str, html: str | bytes) -> Document:
         heading=outline.span(heading) if heading else (0, 0),
         section=_section(outline, heading),
         template=template_of(outline),
-        links=tuple(links),
+        links=links,
+        frames=tuple(filter(None, (resolve(base, source) for source in sources))),
         nofollow=_nofollow(outline, anchors) if b"nofollow" in tree.raw_html else frozenset(),
         picture_links=sum(it.is_picture for it in looks.values()),
         groups=tuple(groups),
@@ -87,6 +120,27 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
         if href and href[0] != "#" and (url := resolve(base, href)):
             anchors.append(Anchor(node, url))
     return anchors
+
+
+def _scripted_anchors(tree: LexborHTMLParser, outline: Outline, base: str) -> Iterator[Anchor]:
+    """Cards and buttons that a script makes links of."""
+    links = [
+        node
+        for node in outline.all("a")
+        if outline.nodes[node].attrs.sget("href")[:1] not in ("", "#")
+    ]
+    for element in tree.css(", ".join(f"[{name}]" for name in _LINKING)):
+        node = outline.numbers.get(element.mem_id)
+        if (
+            node
+            and not outline.count(links, node)
+            and (outline.length(node) > 5 or "more" in outline.classes[node])
+        ):
+            found = filter(
+                None, (_ADDRESS.fullmatch(element.attrs.sget(name)) for name in _LINKING)
+            )
+            if url := next((resolve(base, it[1]) for it in found), None):
+                yield Anchor(node, url)
 
 
 def _nofollow(outline: Outline, anchors: list[Anchor]) -> frozenset[str]:

@@ -1,34 +1,55 @@
 """The fetching side of a site's crawl: what to ask for next, within its scope and budget."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from adcrawl.discovery.links import LIKELY
 from adcrawl.discovery.machine import Machine
-from adcrawl.frontier.identity import url_key
-from adcrawl.frontier.queue import Frontier, Link, Rank
+from adcrawl.frontier.identity import origin_of, url_key
+from adcrawl.frontier.link import Kind, Link, Rank
+from adcrawl.frontier.order import ORDERS
+from adcrawl.frontier.queue import Frontier
 from adcrawl.frontier.scope import Scope
-from adcrawl.page.urls import address
+from adcrawl.page.urls import resolve
+from adcrawl.sites.guests import Guests
+from adcrawl.sites.leads import Leads
 from adcrawl.sites.plan import Job
-from adcrawl.sites.summary import Summary
-from adcrawl.store import Search
+from adcrawl.sites.reserves import Reserves
+from adcrawl.sites.summary import MAY_BE_ITEM
 
 LINKS_A_PAGE = 30
 """The frontier holds this many links for each page of the budget, and beyond that only items."""
-MAX_SEARCHES = 10
-"""A form that sends to whatever page it is on would be another form on each."""
 UNLIMITED = 1 << 62
+NEARLY_ALL = 0.95
+"""Of a stated count, which is seldom exact."""
+MAX_SITEMAPS = 200
+USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz")
+_PAGE_NUMBER = re.compile(r"(?<=[?&])(page|p|pg|paged|offset|start|skip|from)=(\d{1,6})", re.I)
+
+
+class Limits(NamedTuple):
+    budget: int
+    window: int
+    """How many requests may be under way."""
+    order: str
+    can_render: bool
 
 
 class Explorer:
-    def __init__(self, job: Job, machine: Machine, budget: int, window: int) -> None:
+    def __init__(self, job: Job, machine: Machine, limits: Limits) -> None:
         self.scope = Scope(
             [url for urls in job.starts for url in urls], job.scope, job.seed.exclude
         )
-        self.budget = budget or UNLIMITED
-        self.frontier = Frontier(self.scope, max(self.budget * LINKS_A_PAGE, 10_000))
-        self.in_flight = 0
-        self.spent = 0
-        self._machine, self._window = machine, window
-        self._searches: dict[tuple[str, tuple[str, ...]], str] = {}
+        self.budget = limits.budget or UNLIMITED
+        capacity = max(self.budget * LINKS_A_PAGE, 10_000)
+        self.frontier = Frontier(self.scope, capacity, ORDERS[limits.order]())
+        self.reserves = Reserves(self.frontier, all_forms=job.judge.brief.form_bias == "recall")
+        self.in_flight = self.spent = self.found = 0
+        self.stated: int | None = None
+        self.guests = Guests(self.frontier)
+        self._machine, self._limits = machine, limits
+        self._sitemaps = 0
         self._refreshed: set[Link] = set()
         self._again: list[Link] = []
         self._guesses = {
@@ -47,7 +68,13 @@ class Explorer:
 
     def take(self) -> Iterator[Link]:
         """A few at a time, so that what the next page shows can still change the order."""
-        while self.in_flight < min(self._window, self.budget - self.spent):
+        if not self.in_flight and not self.has_more:
+            known = max(self.found, self.frontier.items if self.found else 0)
+            is_short = None if self.stated is None else known < self.stated * NEARLY_ALL
+            self.reserves.release(
+                has_items=self.found > 1, is_short=is_short, can_render=self._limits.can_render
+            )
+        while self.in_flight < min(self._limits.window, self.budget - self.spent):
             link = self._again.pop() if self._again else self.frontier.pop()
             if link is None:
                 return
@@ -55,7 +82,7 @@ class Explorer:
             yield link
 
     def guess_again(self, link: Link) -> bool:
-        """A bare domain did not answer; try it with www, or without TLS."""
+        """A bare domain did not answer; try it with www, or without TLS. So too for a sitemap."""
         if not (guesses := self._guesses.get(link)):
             return False
         link.url = guesses.pop(0)
@@ -70,46 +97,92 @@ class Explorer:
             self._refreshed.add(link)
             link.url = target
             self._again.append(link)
-        elif moved := self.frontier.add(target, link.depth, link.rank):
-            self._machine.hand_on(link.key, moved.key)
+        else:
+            if link.rank is Rank.SEED:
+                self.scope.move(link.url, target)
+            if moved := self.frontier.add(target, link.depth, link.rank, link.parent):
+                self._machine.hand_on(link.key, moved.key)
         self.spent += 1  # so that no chain of them is endless
         return True
 
-    def follow(self, link: Link, page: Summary) -> None:
-        if not link.explore:
-            return
+    def look_for_sitemaps(self, url: str, named: Iterable[str]) -> None:
+        """Those that the robots.txt of a seed's `url` names, else at the usual addresses."""
+        if not self.add_sitemaps(named):
+            first, *others = (origin_of(url) + path for path in USUAL_SITEMAPS)
+            self._guesses |= dict.fromkeys(self.add_sitemaps([first]), others)
+
+    def add_sitemaps(self, urls: Iterable[str]) -> list[Link]:
+        links = []
+        for url in filter(None, (resolve(it, "") for it in urls)):
+            if self._sitemaps < MAX_SITEMAPS and (link := self.frontier.add(url, 0, Rank.PAGER)):
+                link.kind, link.rank = Kind.SITEMAP, Rank.OTHER
+                self._sitemaps += 1
+                links.append(link)
+        return links
+
+    def add_mapped(self, sitemap: Link, urls: Iterable[str]) -> None:
+        sitemap.is_fruitful = True
+        for url in filter(None, (resolve(it, "") for it in urls)):
+            self.frontier.add(url, 1, Rank.MAPPED, sitemap)
+
+    def follow(self, link: Link, leads: Leads, is_item: float) -> None:
+        """`is_item` is how surely the link's own page is a new item's."""
+        frontier, known = self.frontier, self.frontier.items
+        self.found += is_item > 0.5
+        if link.explore:
+            self._follow_clusters(link, leads)
+        has_items = frontier.items > known
+        (link.head or link).has_items |= has_items
+        link.is_fruitful = has_items or is_item > MAY_BE_ITEM or frontier.traps.is_news(leads.words)
+        if link.explore:
+            self._follow_rest(link, leads, has_items=has_items)
+        self.settle(link, is_item)
+
+    def settle(self, link: Link, is_item: float | None) -> None:
+        """With None, the link gave no page."""
+        self.guests.settle(link, is_item=None if is_item is None else is_item > 0.5)
+        self.frontier.settle(link, is_item)
+
+    def _follow_clusters(self, link: Link, leads: Leads) -> None:
         add, depth = self.frontier.add, link.depth + 1
-        if page.seen.opinion.detail < 0.5:  # on a detail page, "next" is the next item
-            for url in page.pager:
-                add(url, link.depth, Rank.PAGER if page.detail_links else Rank.OTHER)
-        items = set(page.detail_links)
-        for referral, urls in page.clusters:
-            verdict = self._machine.clusters.get(referral.cluster)
-            first = items
+        for referral, urls in leads.clusters:
+            verdict, first = self._machine.clusters.get(referral.cluster), leads.items
             if verdict and verdict.is_settled:
-                first = set(urls if verdict.accepted else ())
-            links = [add(url, depth, Rank.ITEM if url in first else Rank.OTHER) for url in urls]
-            self._machine.refer(referral, [one.key for one in links if one])
-        for url in page.links:
-            add(url, depth)
-        for results, _ in page.searches:
-            if results:
-                self._send(results, depth)
+                first = frozenset(urls if verdict.accepted else ())
+            links = [
+                add(url, depth, Rank.ITEM if url in first else Rank.OTHER, link, referral.cluster)
+                for url in urls
+            ]
+            keys = [one.key for one in links if one]
+            if referral.score >= LIKELY and len(keys) < len(urls):
+                away = [url for url in urls if not self.scope.has(url)]
+                keys += map(url_key, away)
+                self.guests.offer(referral.cluster, away, link)
+            self._machine.refer(referral, keys)
 
-    def _send(self, url: str, depth: int) -> None:
-        """Each form is sent once, whatever its hidden fields hold on each page."""
-        form = _form_of(url)
-        if form not in self._searches and len(self._searches) < MAX_SEARCHES:
-            self._searches[form] = url_key(url)
-            self.frontier.add(url, depth)
+    def _follow_rest(self, link: Link, leads: Leads, *, has_items: bool) -> None:
+        add, pager = self.frontier.add, leads.pager
+        if link.kind is Kind.DATA and has_items and not pager:
+            pager = (_following(link.url, len(leads.items)),)
+        for url in pager:
+            rank = Rank.PAGER if leads.items or link.is_guest else Rank.OTHER
+            is_invited = link.is_guest and origin_of(url) == origin_of(link.url)
+            page = add(url, link.depth, rank, link, "pager", invite=is_invited)
+            if page and link.kind is Kind.DATA:
+                page.kind, page.templates = Kind.DATA, link.templates
+        if leads.stated:
+            self.stated = max(self.stated or 0, leads.stated)
+        if not link.is_guest:
+            for url, looks in leads.links.items():
+                add(url, link.depth + 1, Rank.OTHER, link, looks)
+            self.reserves.keep(link, leads)
 
-    def search_of(self, page: Summary) -> Search | None:
-        """The page's likeliest search form."""
-        if not page.searches:
-            return None
-        url, looks_relevant = max(page.searches, key=lambda search: (search[1], bool(search[0])))
-        return Search(looks_relevant, self._searches.get(_form_of(url)) if url else None)
 
+def _following(url: str, size: int) -> str:
+    """The address of the next page of data, for data that does not give it."""
 
-def _form_of(url: str) -> tuple[str, tuple[str, ...]]:
-    return url.partition("?")[0], address(url).parameters
+    def turned(number: re.Match[str]) -> str:
+        return f"{number[1]}={int(number[2]) + (1 if number[1][0] in 'pP' else size)}"
+
+    following, found = _PAGE_NUMBER.subn(turned, url, count=1)
+    return following if found else f"{url}{'&' if '?' in url else '?'}page=2"

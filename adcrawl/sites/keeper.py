@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
 from adcrawl.extract import schema_of
+from adcrawl.frontier.aliases import Aliases
 from adcrawl.frontier.scope import Scope
 from adcrawl.sites.plan import Job
 from adcrawl.sites.reading import read
@@ -34,10 +35,11 @@ class Keeper:
         clock: Callable[[], datetime],
     ) -> None:
         self._job, self._machine, self._report, self._clock = job, machine, report, clock
-        self._store = SiteStore(job.path, scope.allows)
+        self._store = SiteStore(job.path, lambda url: not scope.excludes(url))
         self._resources = ExitStack()
         self._resources.callback(self._store.close)
         self._names: set[tuple[str, str]] = set()
+        self._fetched: set[str] = set()
         self._lost: dict[str, str | None] = {}
         self._is_recalled = self._shows_items = False
 
@@ -64,9 +66,6 @@ class Keeper:
             yield url, depth
         self._machine.replay(self._store.observations())
 
-    def is_copy(self, page: Summary) -> bool:
-        return self._store.has_copy(page.seen.key, page.content.body_digest)
-
     def is_stand_in(self, page: Summary) -> bool:
         """A notice, of maintenance or of a sale, in place of a stored page: it has a new name,
         and either shares that with another page or shows no item where there was one."""
@@ -89,7 +88,8 @@ class Keeper:
         machine.observe(seen)
         verdict = machine.label(seen)
         self._store.put(page, seen, self._job.judge.edition, verdict)
-        report.fetched += 1
+        self._fetched.add(seen.key)
+        report.fetched = len(self._fetched)
         report.pages = max(report.pages, report.fetched)
         report.details += bool(verdict and verdict.label == "detail")
         if machine.learn() and was_held:
@@ -101,14 +101,16 @@ class Keeper:
         if (before := self._store.past(key)) and not before.is_gone:
             self._lost[key] = moved_to
 
-    def conclude(self) -> None:
+    def conclude(self, aliases: Aliases) -> None:
         """Label every page with the last model."""
         machine, store = self._machine, self._store
         if self._report.fetched or store.needs_labels(self._job.judge.edition):
             list(self.recall())
+            self._lose_aliases(aliases)
             self._settle_losses()
             machine.finish()
             self._label()
+            store.join_translations()
             make_records(store.records, self._job.judge, machine.vertical)
             self._report.state = machine.state
             store.note(site=self._job.site, state=machine.state, clusters=machine.clusters)
@@ -125,10 +127,38 @@ class Keeper:
         filled = self._store.records.filled()
         self._report.filled = {name: filled[name] for name in schema.fields}
 
+    def keep_report(self) -> None:
+        job, report = self._job, self._report
+        self._store.note(
+            report={
+                "site": job.site,
+                "name": job.name,
+                "vertical": self._machine.vertical or job.judge.vertical,
+                "verdict": report.verdict,
+                "cause": report.cause or None,
+                "stated": report.stated,
+                "found": report.details + report.hidden_details,
+                "pages": report.pages,
+                "requests": report.requests,
+                "moved_to": report.moved_to or None,
+                "filled": report.filled,
+                "note": report.note,
+                "ended_at": stamp(self._clock()),
+            }
+        )
+
     def lines(self) -> Iterator[Line]:
         job = self._job
         bias = job.judge.brief.form_bias
         return feed_lines(self._store, job.site, job.seed.ref, self._clock(), bias)
+
+    def _lose_aliases(self, aliases: Aliases) -> None:
+        """A page stored under one session's token has been fetched under another's."""
+        if aliases.idle:
+            now = {aliases.key(f"http://{key}"): key for key in self._fetched}
+            for url, _, key, _ in self._store.live():
+                if key not in self._fetched and (twin := now.get(aliases.key(url))):
+                    self._lost[key] = twin
 
     def _settle_losses(self) -> None:
         """An outage can look like removal, so a loss of most pages takes a second run to confirm,

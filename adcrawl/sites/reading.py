@@ -9,7 +9,13 @@ from adcrawl.discovery.links import Cluster, cluster_links, item_cards, main_clu
 from adcrawl.extract import Schema, read_cards, schema_of
 from adcrawl.frontier.identity import url_key
 from adcrawl.page import Card, Document, Page, parse
+from adcrawl.page.listed import Listing, embedded_listing
 from adcrawl.page.urls import address
+
+ENOUGH_CARDS = 3
+LISTS_IN_DATA = 0.8
+"""How surely a page is a result page if it shows no cards, but holds a list of items as data."""
+BARE_TEXT = 120
 
 
 class Reading(NamedTuple):
@@ -18,6 +24,8 @@ class Reading(NamedTuple):
     seen: Observation
     clusters: list[Cluster]
     cards: list[Card]
+    listing: Listing
+    """The list in its scripts, if that has more than its cards."""
 
     @property
     def page(self) -> Page:
@@ -25,7 +33,16 @@ class Reading(NamedTuple):
 
     @property
     def detail_links(self) -> list[str]:
-        return [card.url for card in self.cards]
+        in_data = self.listing.links if self.listing.is_of_items else ()
+        return list(dict.fromkeys([*(card.url for card in self.cards), *in_data]))
+
+    @property
+    def is_shell(self) -> bool:
+        """Its scripts have yet to fill it in."""
+        page, opinion = self.page, self.seen.opinion
+        if not page.markup.has_scripts or self.detail_links or self.document.own_pictures:
+            return False
+        return opinion.srp > 0.5 or sum(stop - start for start, stop in page.own) < BARE_TEXT
 
     def said_of_items(self, judge: Judge) -> dict[str, str]:
         """What a result page's cards say, by the key of each item."""
@@ -43,11 +60,21 @@ def read(url: str, html: str | bytes, judge: Judge) -> Reading:
     judgement = judge(page)
     opinion, clusters = judgement.opinion, cluster_links(judgement.groups)
     main = main_cluster(clusters, is_srp=opinion.srp > 0.3)
+    cards = item_cards(clusters, main) if main else []
+    lists = next((c.name for c in (main, *clusters) if c and len(c.cards) > 1), "")
+    listing = Listing()
+    if opinion.detail < 0.5 and len(cards) < ENOUGH_CARDS:
+        listing = embedded_listing(document.scripts, page.base)
+        if len(listing.links) < ENOUGH_CARDS:
+            listing = Listing()
+        elif listing.is_of_items:
+            opinion = opinion._replace(srp=max(opinion.srp, LISTS_IN_DATA * (1 - opinion.detail)))
+            lists = f"{address(listing.links[0]).pattern} in data"
     seen = Observation(
         key=url_key(page.url),
         pattern=address(page.url).pattern,
         tokens=tokens_of(page, opinion.vertical),
         opinion=opinion,
-        lists=next((c.name for c in (main, *clusters) if c and len(c.cards) > 1), ""),
+        lists=lists,
     )
-    return Reading(document, judgement, seen, clusters, item_cards(clusters, main) if main else [])
+    return Reading(document, judgement, seen, clusters, cards, listing)

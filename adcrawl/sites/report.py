@@ -10,6 +10,7 @@ class Miss(StrEnum):
 
     DEAD = "dead links"
     ERROR = "failed"
+    BLOCKED = "refused"
     ROBOTS = "barred by robots.txt"
     OUT_OF_SCOPE = "led out of scope"
     TOO_DEEP = "past the depth limit"
@@ -18,30 +19,58 @@ class Miss(StrEnum):
     UNREADABLE = "unreadable"
 
 
+class Outcome(StrEnum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    NO_LISTINGS = "no_listings"
+    NEEDS_JAVASCRIPT = "needs_javascript"
+    BLOCKED = "blocked"
+    ROBOTS_DENIED = "robots_denied"
+    UNREACHABLE = "unreachable"
+
+
+SETBACKS = (Miss.ERROR, Miss.BLOCKED, Miss.ROBOTS, Miss.TOO_DEEP, Miss.UNREADABLE)
+"""Behind these there may have been a page."""
+
+
 @dataclass
 class Report:
     name: str
     state: str = "waiting"
+    verdict: str = ""
+    cause: str = ""
+    """Of any verdict but complete."""
+    requests: int = 0
     fetched: int = 0
     """Pages fetched in this run."""
     pages: int = 0
     """Live pages known, from this run and the store."""
     details: int = 0
+    stated: int | None = None
     srps: int = 0
     noindex: int = 0
     hidden_details: int = 0
     unconfirmed: int = 0
     """Stored pages that did not answer as before, but are kept until a later run bears that out."""
+    shells: int = 0
+    """Pages that only a browser could fill in, and that none did."""
+    item_shells: int = 0
+    left: int = 0
+    """Links that were not fetched because their like gave nothing new."""
+    moved_to: str = ""
     filled: dict[str, int] = field(default_factory=dict)
     """For each field of the vertical, how many of the records have it."""
     misses: Counter[Miss] = field(default_factory=Counter)
+    lost: Counter[Miss] = field(default_factory=Counter)
+    """The same for links to items and to further results."""
     is_one_notice: bool = False
     """Stored pages are missing, and all that answers is one and the same page."""
+    other_vertical: str = ""
+    seed_miss: Miss | None = None
     failure: str = ""
     """Why the site could not be crawled, or not to its end."""
     limit: str = ""
     """What cut the crawl short."""
-    no_details: str = ""
 
     @property
     def fill_rates(self) -> str:
@@ -54,15 +83,25 @@ class Report:
         )
 
     @property
+    def count(self) -> str:
+        return (
+            ""
+            if self.stated is None
+            else f"{self.stated:,} stated, {self.details + self.hidden_details:,} found"
+        )
+
+    @property
     def note(self) -> str:
-        counted = (Miss.ERROR, Miss.ROBOTS, Miss.TOO_DEEP, Miss.UNREADABLE, Miss.DEAD)
-        misses = [f"{self.misses[miss]} {miss}" for miss in counted if self.misses[miss]]
+        misses = [f"{self.misses[it]} {it}" for it in (*SETBACKS, Miss.DEAD) if self.misses[it]]
         notes = [
-            self.failure or self.no_details,
+            self.cause,
             self.limit,
+            self.count,
+            f"it has moved to {self.moved_to}" if self.moved_to else "",
             "its stored lines stand" if self.pages and not self.fetched else "",
             f"{self.unconfirmed} missing pages kept for now" if self.unconfirmed else "",
             f"{self.noindex} marked noindex" if self.noindex else "",
             *(misses if self.fetched else ()),
+            f"{self.left:,} links left, whose like gave nothing new" if self.left else "",
         ]
-        return "; ".join(filter(None, notes))
+        return "; ".join(dict.fromkeys(filter(None, notes)))

@@ -1,17 +1,30 @@
 """What a crawl needs of a page: a small value, since it may come from another process."""
 
+import re
 from typing import NamedTuple
 
 from adcrawl.classify.judge import Judge
-from adcrawl.discovery.evidence import Observation, Referral
+from adcrawl.discovery.evidence import Observation
 from adcrawl.extract import Sheet
-from adcrawl.page.forms import results_address
-from adcrawl.page.urls import resolve
+from adcrawl.frontier.aliases import without_tokens
+from adcrawl.frontier.identity import url_key
+from adcrawl.page import Page
+from adcrawl.page.urls import address, resolve
+from adcrawl.sites.leads import Leads, leads_of
 from adcrawl.sites.reading import Reading, read
 from adcrawl.store.values import Clues, Content, digest, pack
 
 MAY_BE_ITEM = 0.2
 """A page that is less like one has its clues gathered only if the site's model says that it is."""
+ENOUGH_TEXT = 80
+"""With less, pages that read the same may still differ in what their scripts show."""
+MAX_WALL, MAX_WALL_LINKS = 1500, 8
+_WALL = re.compile(
+    r"captcha|are (?:not )?a (?:ro)?bot|are you a (?:robot|human)|(?:you are|you're) (?:a )?human"
+    r"|checking your browser|just a moment|access (?:to this page has been )?denied|unusual traffic"
+    r"|been blocked|request blocked|pardon our interruption|kein roboter|pas un robot|не робот",
+    re.I,
+)
 
 
 class Summary(NamedTuple):
@@ -19,12 +32,12 @@ class Summary(NamedTuple):
     content: Content
     robots: frozenset[str]
     refresh: str | None
-    links: list[str]
-    pager: tuple[str, ...]
-    clusters: list[tuple[Referral, list[str]]]
-    detail_links: list[str]
-    searches: list[tuple[str | None, bool]]
-    """For each search form, where it leads if it may be sent, and whether it looks relevant."""
+    leads: Leads
+    prints: tuple[str, ...]
+    """Pages that share one of these fingerprints are the same."""
+    is_shell: bool
+    is_wall: bool
+    """It asks whether the visitor is human, or turns robots away."""
 
 
 def summarise(url: str, html: bytes, judge: Judge) -> Summary:
@@ -33,6 +46,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     reading = read(url, html, judge)
     page = reading.page
     own_text = page.title + page.own_text
+    translations = filter(None, (resolve(page.base, it) for it in page.markup.translations))
     content = Content(
         url=url,
         title=page.title,
@@ -42,26 +56,17 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         content_digest=digest(own_text.encode(errors="replace")),
         clues=_clues(reading, judge),
         cards=reading.said_of_items(judge),
+        translations=frozenset(map(url_key, translations)) - {reading.seen.key},
     )
-    all_forms = judge.brief.form_bias == "recall"
-    # Sites mark even their items nofollow, so those and the pager are followed all the same.
-    barred = page.nofollow.difference(reading.detail_links)
     return Summary(
         seen=reading.seen,
         content=content,
         robots=page.markup.robots,
         refresh=resolve(url, page.markup.refresh) if page.markup.refresh else None,
-        links=[link for link in page.links if link not in barred],
-        pager=page.pager.pages,
-        clusters=[
-            (Referral(c.score, c.name), [card.url for card in c.cards if card.url not in barred])
-            for c in reading.clusters
-        ],
-        detail_links=reading.detail_links,
-        searches=[
-            (results_address(form, page.base) if relevant or all_forms else None, relevant)
-            for form, relevant in reading.judgement.searches
-        ],
+        leads=leads_of(reading, judge),
+        prints=_prints(reading) or (content.body_digest,),
+        is_shell=reading.is_shell,
+        is_wall=_is_wall(page),
     )
 
 
@@ -70,3 +75,27 @@ def _clues(reading: Reading, judge: Judge) -> Clues | None:
         return None
     schema = reading.schema(judge)
     return Clues(schema.ontology.name, pack(Sheet.of(reading.document, schema).encoded()))
+
+
+def _prints(reading: Reading) -> tuple[str, ...]:
+    page = reading.page
+    if reading.seen.opinion.detail < MAY_BE_ITEM:
+        links = without_tokens(" ".join(reading.detail_links))
+        texts = [f"{page.title} {page.text} {links}"] if len(page.text) >= ENOUGH_TEXT else []
+    else:
+        # What comes before the heading, such as breadcrumbs, depends on the way to the page.
+        own = "".join(page.text[max(start, page.heading[0]) : stop] for start, stop in page.own)
+        pictures = [it.partition(";")[0] for it in reading.document.own_pictures]
+        texts = [f"{page.title} {own} {pictures}"] if len(own) >= ENOUGH_TEXT else []
+        # A canonical link is believed only as far as the pages agree in all their figures.
+        canonical = page.markup.canonical and resolve(page.base, page.markup.canonical)
+        if texts and canonical and (address(canonical).segments or address(canonical).parameters):
+            figures = [word for word in own.split() if any(map(str.isdigit, word))]
+            texts.append(f"{url_key(canonical)} {page.heading_text} {figures} {pictures}")
+    return tuple(digest(text.encode(errors="replace")) for text in texts)
+
+
+def _is_wall(page: Page) -> bool:
+    is_small = len(page.text) < MAX_WALL and len(page.links) <= MAX_WALL_LINKS
+    is_form = any(form.type in ("contact", "login", "registration") for form in page.forms)
+    return is_small and not is_form and bool(_WALL.search(f"{page.title} {page.text}"))

@@ -1,8 +1,11 @@
 """Open a site's file, and bring one of an earlier release up to today's format."""
 
+import json
 import sqlite3
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 FORMAT_VERSION = 2
 
@@ -26,10 +29,23 @@ def open_file(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
-    version = db.execute("PRAGMA user_version").fetchone()[0]
+def read_fact(path: Path, name: str) -> Any:
+    """Without changing the file, which a crawl may be writing to."""
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        _version(db, path)
+        row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+    return row and json.loads(row[0])
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise StoreError(f"{path} was written by a newer release of adcrawl")
+    return version
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    version = _version(db, path)
     db.executescript(
         "PRAGMA page_size=16384; PRAGMA synchronous=NORMAL; PRAGMA journal_mode=WAL;"
         "PRAGMA foreign_keys=ON"

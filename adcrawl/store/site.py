@@ -53,19 +53,13 @@ class SiteStore:
             (number, edition, *_encoded(seen), page.content.html),
         )
         self.records.put(number, page)
+        self._db.execute("DELETE FROM translations WHERE number = ?", (number,))
+        pairs = [(number, key) for key in page.content.translations]
+        self._db.executemany("INSERT INTO translations VALUES (?, ?)", pairs)
         self._unsaved += 1
         if self._unsaved >= BATCH:
             self._db.commit()
             self._unsaved = 0
-
-    def has_copy(self, key: str, body_digest: str) -> bool:
-        """Is this very body stored under the same path with another query?"""
-        rows = self._db.execute(
-            "SELECT key FROM pages WHERE body_digest = ? AND gone_at IS NULL", (body_digest,)
-        )
-        path = key.partition("?")[0]
-        keys = [row["key"] for row in rows if row["key"].partition("?")[0] == path]
-        return bool(keys) and key not in keys
 
     def past(self, key: str) -> Past | None:
         row = self._db.execute(
@@ -92,6 +86,10 @@ class SiteStore:
         )
         self._db.execute("DELETE FROM pages WHERE key = ?", (old,))
         return True
+
+    def join_translations(self) -> None:
+        """Items that each name the other as a translation share the id of the first seen."""
+        self._db.execute(_JOIN_TRANSLATIONS)
 
     def missed_before(self, keys: set[str]) -> set[str]:
         return keys & {row["key"] for row in self._db.execute("SELECT key FROM pages WHERE missed")}
@@ -212,6 +210,17 @@ _UPSERT = """
         body_digest = :body_digest, content_digest = :content_digest,
         search_relevant = :search_relevant, search_key = :search_key
     RETURNING number
+"""
+
+
+_JOIN_TRANSLATIONS = """
+    UPDATE pages SET id = first.id FROM (
+        SELECT ours.number, other.id, min(other.first_seen || other.key) AS age
+        FROM translations AS ours JOIN pages AS other USING (key)
+        JOIN translations AS theirs ON theirs.number = other.number
+        JOIN pages AS own ON own.number = ours.number AND own.key = theirs.key
+        WHERE own.label = 'detail' AND other.label = 'detail' GROUP BY ours.number
+    ) AS first WHERE first.number = pages.number AND first.age < pages.first_seen || pages.key
 """
 
 

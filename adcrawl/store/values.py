@@ -35,6 +35,7 @@ class Content(NamedTuple):
     clues: Clues | None
     cards: dict[str, str]
     """What it says of the items that it lists, by their keys."""
+    translations: frozenset[str]
 
     @property
     def name(self) -> tuple[str, str]:

@@ -26,8 +26,9 @@ class Catalogue:
         self.names = [ontology.name for ontology in ontologies]
         self.verticals = len(ontologies) - 3
         self.any_item, self.editorial, self.results = range(self.verticals, len(ontologies))
-        price = self.any_item, ontologies[self.any_item].objects[0]
-        self.price = numbered(ontologies).index(price)
+        sets = reversed(list(enumerate(numbered(ontologies))))
+        self._numbers = {(place, its.name or "names"): number for number, (place, its) in sets}
+        self.price = self.number(self.any_item, "price")
         """The number of the object set that holds the price of an item of any kind."""
         verticals = ontologies[: self.verticals]
         self.includes = np.array(
@@ -37,6 +38,10 @@ class Catalogue:
         self.recogniser = Recogniser(ontologies)
         self.heuristics = Heuristics(ontologies)
         self.checksum = zlib.crc32(repr(ontologies).encode())
+
+    def number(self, ontology: int, name: str) -> int:
+        """Of one of an ontology's object sets, or of its ``names``."""
+        return self._numbers[ontology, name]
 
 
 def load_catalogue(vertical: str = AUTO) -> tuple[Catalogue, str]:

@@ -15,3 +15,11 @@ CREATE TABLE cards (
     seen_at TEXT NOT NULL,
     clues TEXT NOT NULL             -- JSON
 );
+
+-- What each page says its versions in other languages are.
+CREATE TABLE translations (
+    number INTEGER REFERENCES pages ON DELETE CASCADE,
+    key TEXT,
+    PRIMARY KEY (number, key)
+) WITHOUT ROWID;
+DROP INDEX pages_by_body;

@@ -1,0 +1,84 @@
+"""Find out which addresses show one page, and which parts of an address make no difference."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from adcrawl.frontier.identity import url_key
+from adcrawl.page.urls import address
+
+PROOFS = 2
+"""A part is idle once it has made no difference to so many pages, and a difference to none."""
+_TOKEN = re.compile(
+    r"(?=[\w-]*\d)(?=[\w-]*[a-zA-Z])[0-9a-fA-F-]{8,}|(?=\w*\d\w*\d)[a-zA-Z0-9_]{10,}|\w{20,}"
+)
+_IN_PATH = re.compile(r"[;/(](?:\w+[=(])?([\w-]{8,})\)*(?=/|$)")
+
+
+def is_token(value: str) -> bool:
+    """It looks random."""
+    return len(value) >= 8 and bool(_TOKEN.fullmatch(value))
+
+
+def without_tokens(url: str) -> str:
+    return re.sub(r"(?<=[=/(])[\w-]{8,}", lambda it: "" if is_token(it[0]) else it[0], url)
+
+
+class Aliases:
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+        self._seen: dict[tuple[str, str], tuple[str, str]] = {}
+        self._proofs: defaultdict[str, set[str]] = defaultdict(set)
+        self._telling: set[str] = set()
+        self.idle: set[str] = set()
+
+    def key(self, url: str) -> str:
+        """The same for the addresses that are known to show one page."""
+        key = url_key(url)
+        while self.idle:
+            shorter = next((rest for part, rest in _parts(key) if part in self.idle), None)
+            if shorter is None:
+                break
+            key = shorter
+        return key
+
+    def twin(self, url: str, prints: tuple[str, ...]) -> str | None:
+        """The key of an earlier page that shares one of this one's fingerprints."""
+        key = url_key(url)
+        twin = next((it for it in map(self._first.get, prints) if it and it != key), None)
+        for mark in prints:
+            self._first.setdefault(mark, twin or key)
+        content = twin or key
+        for part, rest in _parts(key):
+            other, shown = self._seen.setdefault((part, rest), (key, content))
+            if shown != content:
+                self._telling.add(part)
+            elif other != key or twin == rest:
+                self._proofs[part].add(rest)
+            if part in self._telling:
+                self.idle.discard(part)
+            elif len(self._proofs.get(part, ())) >= PROOFS:
+                self.idle.add(part)
+        return twin
+
+
+def _parts(key: str) -> Iterator[tuple[str, str]]:
+    """The name of each part that could be idle, and the key without it.
+
+    A token is one part all over its site. Any other parameter is a part of its URL pattern alone,
+    since ``page=2`` may do nothing on one page and much on another.
+    """
+    path, _, query = key.partition("?")
+    pairs = query.split("&") if query else []
+    for place, pair in enumerate(pairs):
+        name, _, value = pair.partition("=")
+        rest = "&".join(pairs[:place] + pairs[place + 1 :])
+        if not is_token(value):
+            name = f"{name} in {address(f'http://{path}').pattern}"
+            if name.endswith(" in /*") and "." not in path.rpartition("/")[2]:
+                continue  # every page at the top of a site has this pattern
+        yield name, f"{path}?{rest}" if rest else path
+    for found in _IN_PATH.finditer(path):
+        if is_token(found[1]):
+            name = f"{path.count('/', 0, found.start())}{path[found.start() : found.start(1)]}"
+            yield name, path[: found.start()] + key[found.end() :]

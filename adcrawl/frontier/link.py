@@ -1,0 +1,60 @@
+"""A link, as the frontier knows it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+
+
+class Rank(IntEnum):
+    """What a link seems to be, by the page that has it. Lower is likelier to lead to items."""
+
+    SEED = 0
+    ITEM = 1
+    PAGER = 2
+    OTHER = 3
+    MAPPED = 4
+    """Only a sitemap has it."""
+    RECHECK = 5
+    """A stored page that nothing has linked to in this run."""
+
+
+class Kind(Enum):
+    PAGE = auto()
+    SITEMAP = auto()
+    DATA = auto()
+    """JSON that a page names."""
+    FRAME = auto()
+    """On another site, and of use only if it shows results."""
+
+
+@dataclass(slots=True, eq=False)
+class Link:
+    url: str
+    key: str
+    depth: int
+    rank: Rank
+    explore: bool
+    """Its own links are followed."""
+    parent: "Link | None" = None
+    looks: str = ""
+    """Its place on that page, a tab, and its text."""
+    kind: Kind = Kind.PAGE
+    body: str | None = None
+    """Of a search by POST."""
+    templates: Mapping[str, str] | None = None
+    """For data, how its page makes links of it."""
+    is_guest: bool = False
+    """It is on another site, which shows this one's items."""
+    render: bool = False
+    taken: bool = False
+    too_deep: bool = False
+    moved_to: str | None = None
+    """The key of the address that it redirects to, or that shows the same."""
+    is_fruitful: bool = False
+    """Its page had something new."""
+    head: "Link | None" = None
+    """For a later page of a list, the first."""
+    has_items: bool = False
+    """For a first page, some page of its list had new items."""
+    family: str = ""
+    """The links that are left together with it if they keep giving nothing."""

@@ -1,0 +1,99 @@
+"""Leave the links that keep giving nothing new.
+
+Filters, calendars and runaway pagers all make endless addresses from a few parts. So a link whose
+parts have all been tried before is given little patience, and shares that with its like.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+
+from adcrawl.frontier.aliases import is_token
+from adcrawl.frontier.link import Link, Rank
+from adcrawl.page.urls import address
+
+PATIENCE = {"known parts": 8, "list": 6, "other lists": 8, "new query": 20, "new path": 60}
+"""How many pages of a family in a row may give nothing."""
+NEW_WORDS = 5
+"""A page with so many that the site has not used before has something new to say."""
+MAX_WORDS = 200_000
+
+
+class Traps:
+    def __init__(self) -> None:
+        self._parts: set[str] = set()
+        self._words: set[str] = set()
+        self._streaks: Counter[str] = Counter()
+        self._parked: defaultdict[str, deque[Link]] = defaultdict(deque)
+        self._leniency = 1
+
+    @property
+    def left(self) -> int:
+        return len({link for links in self._parked.values() for link in links if not link.taken})
+
+    def admit(self, link: Link) -> bool:
+        """Else it is kept until its family bears fruit."""
+        words, numbers = _parts(link)
+        link.family = family = self._family(link, words, numbers)
+        if family and self._room(family) <= 0:
+            self._parked[family].append(link)
+            return False
+        self._streaks[family] += 1
+        self._parts.update(words, numbers)
+        return True
+
+    def is_news(self, words: frozenset[str]) -> bool:
+        new = words - self._words
+        if len(self._words) < MAX_WORDS:
+            self._words |= new
+        return len(new) >= NEW_WORDS
+
+    def reward(self, link: Link) -> Iterator[Link]:
+        """Its page had news, so the way to it was no trap. Gives the links to try again."""
+        for family in {link.family, link.parent.family if link.parent else ""} - {""}:
+            self._streaks[family] = 0
+            yield from self._released(family)
+
+    def excuse(self, link: Link) -> Iterator[Link]:
+        """It gave no page. Some sites have more dead paths than live ones, and those are finite."""
+        if link.family.startswith("new path"):
+            self._streaks[link.family] = max(self._streaks[link.family] - 1, 0)
+            yield from self._released(link.family)
+
+    def persevere(self, leniency: int) -> Iterator[Link]:
+        self._leniency = leniency
+        for family in list(self._parked):
+            yield from self._released(family)
+
+    def _room(self, family: str) -> int:
+        return PATIENCE[family.partition(":")[0]] * self._leniency - self._streaks[family]
+
+    def _released(self, family: str) -> Iterator[Link]:
+        parked, room = self._parked.get(family), self._room(family)
+        while parked and room > 0:
+            link = parked.popleft()
+            room -= not link.taken
+            yield link
+
+    def _family(self, link: Link, words: set[str], numbers: set[str]) -> str:
+        parent, looks = link.parent, address(link.url)
+        if parent is None or link.rank in (Rank.SEED, Rank.ITEM, Rank.RECHECK):
+            return ""
+        if link.head:
+            return f"list: {link.head.key}" if link.head.has_items else "other lists:"
+        if words - self._parts or (parent.is_fruitful and numbers - self._parts):
+            kind = "new query" if looks.parameters or link.body else "new path"
+            return f"{kind}: {looks.pattern.partition('?')[0]}"
+        return f"known parts: {''.join(looks.segments[:1])}"
+
+
+def _parts(link: Link) -> tuple[set[str], set[str]]:
+    """Of its address: those with a word for a value, and those that only count or are random."""
+    looks = address(link.url)
+    pairs = f"{link.url.partition('?')[2]}&{link.body or ''}".split("&")
+    words, numbers = set[str](), set[str]()
+    for part in (*looks.segments, *filter(None, pairs)):
+        values = part.rpartition("=")[2].replace("%2C", ",").split(",")
+        for value in values:
+            is_word = any(map(str.isalpha, value)) and not is_token(value)
+            (words if is_word else numbers).add(f"{part.rpartition('=')[0]}={value}")
+    return words, numbers

@@ -1,0 +1,104 @@
+"""The ways on from a page."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from adcrawl.classify.judge import Judge
+from adcrawl.discovery.evidence import Referral
+from adcrawl.discovery.stated import stated_count
+from adcrawl.frontier.order import NAMES_VERTICAL
+from adcrawl.page.forms import Submission, submission_of
+from adcrawl.page.listed import Listing, data_addresses, link_templates
+from adcrawl.page.urls import address
+from adcrawl.sites.reading import Reading
+
+IN_DATA = 0.7
+"""How surely the entries of a list in JSON lead to items, if they have prices or the like."""
+MAX_WORDS = 400
+_DATA_ATTRIBUTE = re.compile(rb""" data-[\w-]+=("[^"]{0,200}(?:\.json|api/)[^"]{0,200}")""")
+
+
+class Leads(NamedTuple):
+    links: Mapping[str, str] = {}
+    """Each with its place, a tab, and its text."""
+    pager: tuple[str, ...] = ()
+    clusters: tuple[tuple[Referral, list[str]], ...] = ()
+    items: frozenset[str] = frozenset()
+    searches: tuple[tuple[Submission | None, bool], ...] = ()
+    """Each search form, if it may be sent, and whether it looks relevant."""
+    frames: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
+    templates: Mapping[str, str] = {}
+    stated: int | None = None
+    """How many items it says that its list has."""
+    words: frozenset[str] = frozenset()
+
+
+def leads_of(reading: Reading, judge: Judge) -> Leads:
+    page, document, opinion = reading.page, reading.document, reading.seen.opinion
+    items = frozenset(reading.detail_links)
+    # Sites mark even their items nofollow, so those and the pager are followed all the same.
+    barred = page.nofollow - items
+    clusters = [
+        (Referral(it.score, it.name), [card.url for card in it.cards if card.url not in barred])
+        for it in reading.clusters
+    ]
+    searches = [(submission_of(form, page.base), its) for form, its in reading.judgement.searches]
+    leads = Leads(
+        links={url: looks for url, looks in _looks(reading, judge) if url not in barred},
+        clusters=(*clusters, *listed(reading.listing).clusters),
+        items=items,
+        searches=tuple(searches),
+    )
+    if opinion.detail > 0.5:  # on a detail page, "next" is the next item
+        return leads
+    data = []
+    if not page.pager.next_page and (opinion.srp > 0.2 or reading.is_shell):
+        attributes = (
+            it.decode(errors="replace") for it in _DATA_ATTRIBUTE.findall(document.tree.raw_html)
+        )
+        data = data_addresses([*(it.text for it in document.scripts), *attributes], page.base)
+    is_list = opinion.srp > 0.5 and (items or reading.is_shell)
+    return leads._replace(
+        pager=page.pager.pages or listed(reading.listing).pager,
+        frames=() if len(items) > 1 else page.frames,
+        data=tuple(data),
+        templates=link_templates(document.scripts) if data else {},
+        stated=stated_count(reading.judgement, len(items)) if is_list else None,
+        words=frozenset(
+            filter(str.isalpha, page.own_text[: MAX_WORDS * 8].lower().split()[:MAX_WORDS])
+        ),
+    )
+
+
+def listed(listing: Listing) -> Leads:
+    if not listing.links:
+        return Leads()
+    name = f"{address(listing.links[0]).pattern} in data"
+    return Leads(
+        pager=(listing.next_page,) if listing.next_page else (),
+        clusters=((Referral(IN_DATA * listing.is_of_items, name), list(listing.links)),),
+        items=frozenset(listing.links if listing.is_of_items else ()),
+        stated=listing.total if listing.is_of_items else None,
+    )
+
+
+def _looks(reading: Reading, judge: Judge) -> Iterator[tuple[str, str]]:
+    page, matches, ontology = (
+        reading.page,
+        reading.judgement.measures.matches,
+        reading.judgement.ontology,
+    )
+    names = judge.catalogue.number(ontology, "names")
+    named = matches.starts[matches.keywords[:, ontology] == names]
+    spans = np.array([span for _, span in page.links.values()], np.intp).reshape(-1, 2)
+    edges = np.searchsorted(named, spans)
+    for (url, (place, (start, stop))), says in zip(
+        page.links.items(), (edges[:, 0] < edges[:, 1]).tolist(), strict=True
+    ):
+        # A long text is a title, which no other link will share.
+        text = page.text[start:stop].lower() if stop - start < 25 else ""
+        yield url, f"{place}\t{NAMES_VERTICAL * (says and bool(text))} {text}"
