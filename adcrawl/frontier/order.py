@@ -14,8 +14,11 @@ class Order(Protocol):
     def push(self, link: Link) -> None:
         """Again if its rank has changed."""
 
-    def pop(self) -> Link | None:
-        """It may give a link that has been taken since it was pushed."""
+    def best(self) -> Link | None:
+        """It may be a link that has been taken since it was pushed."""
+
+    def pop(self) -> None:
+        """Drop the link that `best` gave."""
 
     def learn(self, link: Link, reward: float) -> None:
         """A link was fetched, and the new links of its page have been pushed."""
@@ -29,8 +32,11 @@ class BreadthFirst:
     def push(self, link: Link) -> None:
         heapq.heappush(self._heap, (self._priority(link), next(self._serial), link))
 
-    def pop(self) -> Link | None:
-        return heapq.heappop(self._heap)[-1] if self._heap else None
+    def best(self) -> Link | None:
+        return self._heap[0][-1] if self._heap else None
+
+    def pop(self) -> None:
+        heapq.heappop(self._heap)
 
     def learn(self, link: Link, reward: float) -> None:
         pass
@@ -96,7 +102,7 @@ class Learned:
             heapq.heappush(self._heap, (-self._appeal(features), next(self._serial), features))
         self._queues[features].append(link)
 
-    def pop(self) -> Link | None:
+    def best(self) -> Link | None:
         heap = self._heap
         if not heap:
             return None
@@ -105,13 +111,15 @@ class Learned:
             heapq.heapreplace(heap, (-self._appeal(features), serial, features))
             if heap[0][2] is features:
                 break
-        features = heap[0][2]
+        return self._queues[heap[0][2]][0]
+
+    def pop(self) -> None:
+        features = self._heap[0][2]
         link = self._queues[features].popleft()
         self._tries[features[1]] += not link.taken
         if not self._queues[features]:
             del self._queues[features]
-            heapq.heappop(heap)
-        return link
+            heapq.heappop(self._heap)
 
     def learn(self, link: Link, reward: float) -> None:
         opened, self._opened = self._opened, set()
@@ -139,7 +147,14 @@ class Learned:
 def _features(link: Link) -> Features:
     place, _, text = link.looks.partition("\t")
     rank, pattern = link.rank.name, address(link.url).pattern
-    return rank, f"at {pattern}", f"{rank} {pattern} in {place}", *text.split()[:3]
+    folder = pattern[: pattern.find("/", 1) + 1] or pattern
+    return (
+        rank,
+        f"at {pattern}",
+        f"{rank} under {folder}",
+        f"{rank} {pattern} in {place}",
+        *text.split()[:3],
+    )
 
 
 ORDERS: dict[str, type[Order]] = {

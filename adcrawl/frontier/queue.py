@@ -18,7 +18,6 @@ class Frontier:
         """How many links have been taken for items'."""
         self._by_key: dict[str, Link] = {}
         self._by_url: dict[str, Link | None] = {}
-        self._next: Link | None = None
 
     def add(
         self,
@@ -63,22 +62,24 @@ class Frontier:
         for link in links:
             self._order.push(link)
 
-    def pop(self) -> Link | None:
-        """None if no link is left that is worth fetching."""
-        link, self._next = self._next, None
-        while link is None or link.taken:
-            if (link := self._order.pop()) is None:
-                return None
-            if link.taken or not self.traps.admit(link):
-                link = None
+    def pop(self, *, items_only: bool = False) -> Link | None:
+        """With `items_only`, None unless the best link leads to an item or to further results."""
+        link = self._peek()
+        if link is None or (items_only and link.rank > Rank.PAGER):
+            return None
+        self._order.pop()
+        self.traps.count(link)
         link.taken = True
         return link
 
     def __bool__(self) -> bool:
-        self._next = self.pop()
-        if self._next:
-            self._next.taken = False
-        return bool(self._next)
+        """Is any link left that is worth fetching?"""
+        return self._peek() is not None
+
+    def _peek(self) -> Link | None:
+        while (link := self._order.best()) and (link.taken or not self.traps.admit(link)):
+            self._order.pop()
+        return link
 
     def settle(self, link: Link, reward: float | None) -> None:
         """A link has been fetched, and its page's links added. With no page, there is no reward."""

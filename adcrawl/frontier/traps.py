@@ -6,6 +6,7 @@ parts have all been tried before is given little patience, and shares that with 
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 from adcrawl.frontier.aliases import is_token
 from adcrawl.frontier.link import Link, Rank
@@ -32,14 +33,16 @@ class Traps:
 
     def admit(self, link: Link) -> bool:
         """Else it is kept until its family bears fruit."""
-        words, numbers = _parts(link)
-        link.family = family = self._family(link, words, numbers)
+        link.family = family = self._family(link)
         if family and self._room(family) <= 0:
             self._parked[family].append(link)
             return False
-        self._streaks[family] += 1
-        self._parts.update(words, numbers)
         return True
+
+    def count(self, link: Link) -> None:
+        """It is being fetched, and counts as giving nothing until it gives something."""
+        self._streaks[link.family] += 1
+        self._parts.update(*_parts(link.url, link.body))
 
     def is_news(self, words: frozenset[str]) -> bool:
         new = words - self._words
@@ -74,22 +77,24 @@ class Traps:
             room -= not link.taken
             yield link
 
-    def _family(self, link: Link, words: set[str], numbers: set[str]) -> str:
+    def _family(self, link: Link) -> str:
         parent, looks = link.parent, address(link.url)
         if parent is None or link.rank in (Rank.SEED, Rank.ITEM, Rank.RECHECK):
             return ""
         if link.head:
             return f"list: {link.head.key}" if link.head.has_items else "other lists:"
+        words, numbers = _parts(link.url, link.body)
         if words - self._parts or (parent.is_fruitful and numbers - self._parts):
             kind = "new query" if looks.parameters or link.body else "new path"
             return f"{kind}: {looks.pattern.partition('?')[0]}"
         return f"known parts: {''.join(looks.segments[:1])}"
 
 
-def _parts(link: Link) -> tuple[set[str], set[str]]:
-    """Of its address: those with a word for a value, and those that only count or are random."""
-    looks = address(link.url)
-    pairs = f"{link.url.partition('?')[2]}&{link.body or ''}".split("&")
+@lru_cache(maxsize=1 << 8)
+def _parts(url: str, body: str | None) -> tuple[set[str], set[str]]:
+    """Of an address: those with a word for a value, and those that only count or are random."""
+    looks = address(url)
+    pairs = f"{url.partition('?')[2]}&{body or ''}".split("&")
     words, numbers = set[str](), set[str]()
     for part in (*looks.segments, *filter(None, pairs)):
         values = part.rpartition("=")[2].replace("%2C", ",").split(",")

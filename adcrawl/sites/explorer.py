@@ -23,6 +23,8 @@ LINKS_A_PAGE = 30
 UNLIMITED = 1 << 62
 NEARLY_ALL = 0.95
 """Of a stated count, which is seldom exact."""
+DRY_A_GUESS = 8
+"""For each so many requests in a row that find no item, one more guess may be under way."""
 MAX_SITEMAPS = 200
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz")
 _PAGE_NUMBER = re.compile(r"(?<=[?&])(page|p|pg|paged|offset|start|skip|from)=(\d{1,6})", re.I)
@@ -49,7 +51,7 @@ class Explorer:
         self.stated: int | None = None
         self.guests = Guests(self.frontier)
         self._machine, self._limits = machine, limits
-        self._sitemaps = 0
+        self._sitemaps = self._dry = 0
         self._refreshed: set[Link] = set()
         self._again: list[Link] = []
         self._guesses = {
@@ -66,6 +68,11 @@ class Explorer:
     def is_done(self) -> bool:
         return not self.in_flight and (self.spent >= self.budget or not self.has_more)
 
+    @property
+    def _is_wary(self) -> bool:
+        """While pages keep turning up items, a guess waits for what those under way will show."""
+        return self.in_flight > self._dry // DRY_A_GUESS
+
     def take(self) -> Iterator[Link]:
         """A few at a time, so that what the next page shows can still change the order."""
         if not self.in_flight and not self.has_more:
@@ -75,7 +82,7 @@ class Explorer:
                 has_items=self.found > 1, is_short=is_short, can_render=self._limits.can_render
             )
         while self.in_flight < min(self._limits.window, self.budget - self.spent):
-            link = self._again.pop() if self._again else self.frontier.pop()
+            link = self._again.pop() if self._again else self.frontier.pop(items_only=self._is_wary)
             if link is None:
                 return
             self.in_flight += 1
@@ -141,6 +148,7 @@ class Explorer:
     def settle(self, link: Link, is_item: float | None) -> None:
         """With None, the link gave no page."""
         self.guests.settle(link, is_item=None if is_item is None else is_item > 0.5)
+        self._dry = 0 if (is_item or 0) > 0.5 else self._dry + 1
         self.frontier.settle(link, is_item)
 
     def _follow_clusters(self, link: Link, leads: Leads) -> None:

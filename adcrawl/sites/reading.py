@@ -54,13 +54,18 @@ class Reading(NamedTuple):
         return schema_of(judge.catalogue, judge.catalogue.names[self.judgement.ontology])
 
 
+def _is_action(card: Card, page: Page) -> bool:
+    """Such as "add to cart", which leads back to its own page and asks robots to keep off."""
+    return card.url in page.nofollow and card.url.partition("?")[0] == page.url.partition("?")[0]
+
+
 def read(url: str, html: str | bytes, judge: Judge) -> Reading:
     document = parse(url, html)
     page = document.page
     judgement = judge(page)
     opinion, clusters = judgement.opinion, cluster_links(judgement.groups)
     main = main_cluster(clusters, is_srp=opinion.srp > 0.3)
-    cards = item_cards(clusters, main) if main else []
+    cards = [it for it in item_cards(clusters, main) if not _is_action(it, page)] if main else []
     lists = next((c.name for c in (main, *clusters) if c and len(c.cards) > 1), "")
     listing = Listing()
     if opinion.detail < 0.5 and len(cards) < ENOUGH_CARDS:
