@@ -28,16 +28,18 @@ lint: $(READY)
 
 # Needs the labelled corpus and its yardstick beside the checkout.
 floors: $(READY)
-	$(YARDSTICK) sites --need 'f1>=0.98' 'precision>=0.98' 'worst_f1>=0.8' 'strays<=0'
+	$(YARDSTICK) sites --need 'f1>=0.99' 'precision>=0.98' 'worst_f1>=0.9' 'strays<=0' 'harvest>=0.7'
 	$(YARDSTICK) sites --vertical auto --need 'f1>=0.93'
 	$(YARDSTICK) sites --vertical cars --need 'f1>=0.9' 'strays<=0'
 	$(YARDSTICK) sites --vertical jobs --need 'f1>=0.9' 'strays<=0'
 	$(YARDSTICK) relevance --need 'real_estate>=0.98' 'cars>=0.96' 'jobs>=0.96' 'faculty>=0.94'
-	$(YARDSTICK) links --need 'f1>=0.90'
+	$(YARDSTICK) links --need 'f1>=0.95'
+	$(YARDSTICK) pagers --need 'next>=0.88'
+	$(YARDSTICK) forms --need 'search>=0.94'
 	$(YARDSTICK) fields --need 'all>=0.92' 'precision>=0.96' 'real_estate>=0.92' 'cars>=0.92'
 	$(YARDSTICK) kinds --need 'srp>=0.90' 'detail>=0.94'
 
 # Needs uv.
 requirements:
-	$(COMPILE) --extra dev -o requirements-dev.txt
+	$(COMPILE) --extra dev --extra browser -o requirements-dev.txt
 	$(COMPILE) -c requirements-dev.txt -o requirements.txt

@@ -12,7 +12,14 @@ from adcrawl.frontier.aliases import is_token
 from adcrawl.frontier.link import Link, Rank
 from adcrawl.page.urls import address
 
-PATIENCE = {"known parts": 8, "list": 6, "other lists": 8, "new query": 20, "new path": 60}
+PATIENCE = {
+    "known parts": 8,
+    "list": 15,
+    "other lists": 25,
+    "filtered lists": 8,
+    "new query": 20,
+    "new path": 60,
+}
 """How many pages of a family in a row may give nothing."""
 NEW_WORDS = 5
 """A page with so many that the site has not used before has something new to say."""
@@ -82,12 +89,23 @@ class Traps:
         if parent is None or link.rank in (Rank.SEED, Rank.ITEM, Rank.RECHECK):
             return ""
         if link.head:
-            return f"list: {link.head.key}" if link.head.has_items else "other lists:"
+            if link.head.has_items:
+                return f"list: {link.head.key}"
+            return "filtered lists:" if _is_filtered(link.head) else "other lists:"
         words, numbers = _parts(link.url, link.body)
         if words - self._parts or (parent.is_fruitful and numbers - self._parts):
             kind = "new query" if looks.parameters or link.body else "new path"
             return f"{kind}: {looks.pattern.partition('?')[0]}"
         return f"known parts: {''.join(looks.segments[:1])}"
+
+
+def _is_filtered(head: Link) -> bool:
+    """It narrows another list, by a query or by a longer path."""
+    wider = head.parent and (head.parent.head or head.parent)
+    is_within = (
+        wider and wider.has_items and wider.rank is not Rank.SEED and head.key.startswith(wider.key)
+    )
+    return bool(is_within) or not head.family.startswith("new path")
 
 
 @lru_cache(maxsize=1 << 8)

@@ -18,8 +18,12 @@ _SEARCH = re.compile(
     r"|поиск|найти|^[qsk]$",
     re.I,
 )
-_EMAIL = re.compile(r"e-?mail|newsletter|subscri", re.I)
+_EMAIL = re.compile(r"mail|newsletter|subscri", re.I)
 _PERSONAL = re.compile(r"phone|\btel\b|tel[eé]f|mobile?\b|message|mensaje|nachricht|comment", re.I)
+_SORTS = re.compile(r"sort|order_?by|per_?page|^limit$", re.I)
+_NO_SEARCH = re.compile(
+    r"log-?_?in|auth|open_?id|regist|calc|conver|lang|style|pagina|^page$|url$", re.I
+)
 _BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
 
 
@@ -106,7 +110,7 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
     """And whether it says that it searches."""
     fields: Counter[str] = Counter()
     names = [form.attrs.sget(name) for name in ("action", "id", "class", "name", "role")]
-    buttons = []
+    buttons, is_named = [], True
     for field in form.css("input, select, textarea, button"):
         attributes = field.attrs
         kind = (attributes.sget("type") or "text").lower() if field.tag == "input" else field.tag
@@ -114,6 +118,7 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
             buttons.append(attributes.sget("value") or field.text()[:40])
         if kind not in ("hidden", "button"):
             name = attributes.sget("name") or attributes.sget("id")
+            is_named &= bool(name) or kind != "select"
             names += name, attributes.sget("placeholder")
             if kind == "text" and _EMAIL.search(name):
                 kind = "email"
@@ -131,6 +136,10 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
     ):
         kind = "basket"
     else:
-        is_search = says_search or fields["select"] > 1 or (not is_post and fields["text"])
-        kind = "search" if is_search else "other"
+        looks_like_one = (fields["select"] > 1 and is_named) or (
+            not is_post and fields["text"] and is_named
+        )
+        is_search = says_search or (fields["select"] and any(map(_SORTS.search, names)))
+        is_search = is_search or (looks_like_one and not any(map(_NO_SEARCH.search, names)))
+        kind = "search" if is_search and fields.keys() - {"submit"} else "other"
     return kind, says_search

@@ -15,7 +15,7 @@ from adcrawl.page.urls import address
 ENOUGH_CARDS = 3
 LISTS_IN_DATA = 0.8
 """How surely a page is a result page if it shows no cards, but holds a list of items as data."""
-BARE_TEXT = 120
+BARE_TEXT, TEXT_AN_ENTRY = 120, 60
 
 
 class Reading(NamedTuple):
@@ -73,7 +73,11 @@ def read(url: str, html: str | bytes, judge: Judge) -> Reading:
         if len(listing.links) < ENOUGH_CARDS:
             listing = Listing()
         elif listing.is_of_items:
-            opinion = opinion._replace(srp=max(opinion.srp, LISTS_IN_DATA * (1 - opinion.detail)))
+            # An article may carry a few products in its data, but has text of its own.
+            if len(page.own_text) < TEXT_AN_ENTRY * len(listing.links):
+                opinion = opinion._replace(
+                    srp=max(opinion.srp, LISTS_IN_DATA * (1 - opinion.detail))
+                )
             lists = f"{address(listing.links[0]).pattern} in data"
     seen = Observation(
         key=url_key(page.url),
