@@ -44,7 +44,7 @@ def test_two_hundred_listings_behind_ten_filters(adcrawl, site, order, in_path):
         links += [f'<a href="{address(chosen, page + 1)}">Next</a>'] * (page * 10 < len(found))
         return results(page_of(found, page), f"<p>{len(found)} results</p>{' '.join(links)}")
 
-    served = site(unlisted(homes) | {"*": search})
+    served = site(unlisted(homes) | {"*": search, "/robots.txt": agency(0)["/robots.txt"]})
     assert adcrawl.crawl(served.origin, ADC_ORDER=order).paths("detail") == paths_of(homes)
     assert len(served.hits) <= 300
     assert adcrawl.report()["note"].startswith("200 stated, 200 found")

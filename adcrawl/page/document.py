@@ -24,7 +24,7 @@ from adcrawl.page.outline import Outline
 from adcrawl.page.page import Page
 from adcrawl.page.urls import address, resolve
 
-LINES_BEFORE, LINES_AFTER = 150, 700
+LINES_BEFORE, LINES_AFTER = 100, 500
 """How far from the heading text is read."""
 CARDS_NEAR = 40
 """What looks like a card or a menu may be the item's own facts, if so near to its heading."""

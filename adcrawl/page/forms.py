@@ -22,8 +22,9 @@ _EMAIL = re.compile(r"mail|newsletter|subscri", re.I)
 _PERSONAL = re.compile(r"phone|\btel\b|tel[eé]f|mobile?\b|message|mensaje|nachricht|comment", re.I)
 _SORTS = re.compile(r"sort|order_?by|per_?page|^limit$", re.I)
 _NO_SEARCH = re.compile(
-    r"log-?_?in|auth|open_?id|regist|calc|conver|lang|style|pagina|^page$|url$", re.I
+    r"^add|log-?_?in|auth|open_?id|regist|calc|conver|lang|style|pagina|^page$|url$", re.I
 )
+_SAVES = re.compile(r"(?<![a-z])(?:save|alert|subscribe|delete)", re.I)
 _BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
 
 
@@ -120,7 +121,7 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
             name = attributes.sget("name") or attributes.sget("id")
             is_named &= bool(name) or kind != "select"
             names += name, attributes.sget("placeholder")
-            if kind == "text" and _EMAIL.search(name):
+            if kind == "text" and (_EMAIL.search(name) or "newsletter" in names[0]):
                 kind = "email"
             fields["tel" if kind == "text" and _PERSONAL.search(name) else str(kind)] += 1
     says_search = bool(fields["search"]) or any(map(_SEARCH.search, names + buttons))
@@ -140,6 +141,7 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
             not is_post and fields["text"] and is_named
         )
         is_search = says_search or (fields["select"] and any(map(_SORTS.search, names)))
+        is_search = is_search and not any(map(_SAVES.search, [*names[:2], *buttons]))
         is_search = is_search or (looks_like_one and not any(map(_NO_SEARCH.search, names)))
         kind = "search" if is_search and fields.keys() - {"submit"} else "other"
     return kind, says_search

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
-import re2
 from selectolax.lexbor import LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, group_links
@@ -38,9 +37,6 @@ _LINKING = (
     "data-permalink",
     "onclick",
 )
-_MAY_BE_SCRIPTED = re2.compile(
-    rb"data-(?:href|url|link|next|detail-url|permalink)|onclick=.{0,20}location"
-)
 _ADDRESS = re.compile(
     r"""(?:[\w. ]*location(?:\.href)? ?= ?["'])?"""
     r"""((?:https?:|[/?]|[\w-]+[/?.][a-z\d])[^\s"'(){}]*)(?:["'];? ?)?"""
@@ -66,9 +62,7 @@ def parse(url: str, html: str | bytes) -> Document:
 
     url = resolve(url, "") or url
     base = (markup.base and resolve(url, markup.base)) or url
-    every_link = _anchors(outline, base)
-    if _MAY_BE_SCRIPTED.search(tree.raw_html):
-        every_link = sorted(every_link + list(_scripted_anchors(tree, outline, base)))
+    every_link = sorted([*_anchors(outline, base), *_scripted_anchors(tree, outline, base)])
     targets = [link for _, link in every_link] + [resolve(base, href) for href in dropdowns]
     looks = {link: address(link) for link in targets if link and link != url}
     links = {link: _IN_A_MENU for link, it in looks.items() if not (it.is_picture or it.is_file)}
@@ -124,23 +118,14 @@ def _anchors(outline: Outline, base: str) -> list[Anchor]:
 
 def _scripted_anchors(tree: LexborHTMLParser, outline: Outline, base: str) -> Iterator[Anchor]:
     """Cards and buttons that a script makes links of."""
-    links = [
-        node
-        for node in outline.all("a")
-        if outline.nodes[node].attrs.sget("href")[:1] not in ("", "#")
-    ]
     for element in tree.css(", ".join(f"[{name}]" for name in _LINKING)):
         node = outline.numbers.get(element.mem_id)
-        if (
-            node
-            and not outline.count(links, node)
-            and (outline.length(node) > 5 or "more" in outline.classes[node])
-        ):
-            found = filter(
-                None, (_ADDRESS.fullmatch(element.attrs.sget(name)) for name in _LINKING)
-            )
-            if url := next((resolve(base, it[1]) for it in found), None):
-                yield Anchor(node, url)
+        if not node or (outline.length(node) <= 5 and "more" not in outline.classes[node]):
+            continue
+        found = filter(None, (_ADDRESS.fullmatch(element.attrs.sget(name)) for name in _LINKING))
+        url = next((resolve(base, it[1]) for it in found), None)
+        if url and not element.css_first('a[href]:not([href^="#"]):not([href^="javascript"])'):
+            yield Anchor(node, url)
 
 
 def _nofollow(outline: Outline, anchors: list[Anchor]) -> frozenset[str]:

@@ -107,6 +107,9 @@ def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:
             judge = _judge(brief)
             if judge.edition == edition:  # else its file was edited after the crawl read it
                 summaries[place] = summarise(url, html, judge)
+    # The pool collects in full every second, which would walk all that the caches hold.
+    gc.collect(0)
+    gc.freeze()
     return summaries
 
 

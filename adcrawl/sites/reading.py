@@ -15,7 +15,7 @@ from adcrawl.page.urls import address
 ENOUGH_CARDS = 3
 LISTS_IN_DATA = 0.8
 """How surely a page is a result page if it shows no cards, but holds a list of items as data."""
-BARE_TEXT, TEXT_AN_ENTRY = 120, 60
+BARE_TEXT, MAX_BLURB, TEXT_AN_ENTRY = 120, 600, 60
 
 
 class Reading(NamedTuple):
@@ -68,7 +68,8 @@ def read(url: str, html: str | bytes, judge: Judge) -> Reading:
     cards = [it for it in item_cards(clusters, main) if not _is_action(it, page)] if main else []
     lists = next((c.name for c in (main, *clusters) if c and len(c.cards) > 1), "")
     listing = Listing()
-    if opinion.detail < 0.5 and len(cards) < ENOUGH_CARDS:
+    may_list = opinion.srp > 0.05 or page.markup.embedded_prices or len(page.own_text) < MAX_BLURB
+    if may_list and opinion.detail < 0.5 and len(cards) < ENOUGH_CARDS:
         listing = embedded_listing(document.scripts, page.base)
         if len(listing.links) < ENOUGH_CARDS:
             listing = Listing()
