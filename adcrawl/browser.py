@@ -16,12 +16,20 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 
+from adcrawl.page.pager import LOAD_MORE
+
 MAX_PAGES = 4
 MAX_REQUESTS, MAX_SECONDS = 40, 60
 """For one page."""
 QUIET_SECONDS = 0.5
 MAX_SCRIPTS = 200
 _NEEDED = ("script", "xhr", "fetch")
+_PRESS = """words => {
+    const links = document.links.length, says = new RegExp(`^\\\\W*(?:${words})`, "i");
+    const buttons = [...document.querySelectorAll("button")];
+    buttons.find(it => !it.form && says.test(it.innerText))?.click();
+    return links;
+}"""
 _OFFLINE = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -33,8 +41,10 @@ class NoBrowser(Exception):
     """Chromium did not start."""
 
 
-def can_render(settings: BaseSettings) -> bool:
-    return settings.getbool("ADC_BROWSER") and find_spec("scrapy_playwright") is not None
+def why_no_browser(settings: BaseSettings) -> str:
+    if find_spec("scrapy_playwright") is None:
+        return "install the browser extra to run them"
+    return "" if settings.getbool("ADC_BROWSER") else "ADC_BROWSER is 0"
 
 
 def configure_browser(settings: BaseSettings) -> None:
@@ -59,8 +69,8 @@ class Browser:
         self._room = asyncio.Semaphore(MAX_PAGES)
         self._scripts: dict[str, Response] = {}
 
-    async def render(self, response: TextResponse) -> bytes:
-        """The page as its scripts leave it, in UTF-8."""
+    async def render(self, response: TextResponse, *, press: bool) -> bytes:
+        """The page as its scripts leave it, in UTF-8. With `press`, after its "load more"."""
         from scrapy_playwright.page import PageMethod
 
         self._handler = self._handler or asyncio.ensure_future(self._start())
@@ -70,7 +80,7 @@ class Browser:
             "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
             "playwright_page_init_callback": visit.prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
-            "playwright_page_methods": [PageMethod(visit.settle)],
+            "playwright_page_methods": [PageMethod(visit.settle, press)],
         }
         async with self._room:
             try:
@@ -107,14 +117,20 @@ class _Visit:
         self.has_begun = True
         await page.route("**", self._answer)
 
-    async def settle(self, page: Any) -> None:
-        """Wait until it has asked for nothing for a moment."""
+    async def settle(self, page: Any, press: bool) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(MAX_SECONDS):
-                asked = -1
-                while self._under_way or asked != self._asked:
-                    asked = -1 if self._under_way else self._asked
-                    await asyncio.sleep(QUIET_SECONDS)
+                await self._quiet()
+                links = 0
+                while press and links < (links := await page.evaluate(_PRESS, LOAD_MORE)):
+                    await self._quiet()
+
+    async def _quiet(self) -> None:
+        """Wait until the page has asked for nothing for a moment."""
+        asked = -1
+        while self._under_way or asked != self._asked:
+            asked = -1 if self._under_way else self._asked
+            await asyncio.sleep(QUIET_SECONDS)
 
     async def _answer(self, route: Any) -> None:
         asked = route.request

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from adcrawl.browser import can_render, configure_browser
+from adcrawl.browser import configure_browser, why_no_browser
 from adcrawl.classify.judge import Brief
 
 # In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
@@ -52,7 +52,7 @@ def configure_fetching(settings: BaseSettings) -> None:
 def configure_crawl(settings: BaseSettings) -> None:
     configure_fetching(settings)
     _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
-    if can_render(settings):
+    if not why_no_browser(settings):
         configure_browser(settings)
     settings.set("METAREFRESH_ENABLED", False, "spider")  # it would parse each page a second time
     settings.set("ITEM_PROCESSOR", "adcrawl.pipelines.ItemProcessor", "spider")

@@ -2,7 +2,7 @@
 
 import json
 
-from sites import paths_of, stock, unlisted
+from sites import page_of, paths_of, results, stock, unlisted
 
 from adcrawl.demo.agency import agency, cards, detail, layout, slug_path
 from adcrawl.demo.server import Reply
@@ -53,7 +53,7 @@ def test_a_site_that_needs_none_gets_no_browser(adcrawl, site):
 def test_without_a_browser_it_says_so(adcrawl, site):
     served = site(application())
     assert "needs_javascript" in adcrawl.crawl(served.origin, ADC_BROWSER=0).output
-    assert "browser extra" in adcrawl.report()["cause"]
+    assert "ADC_BROWSER is 0" in adcrawl.report()["cause"]
     options = json.dumps({"executable_path": str(adcrawl.folder / "missing")})
     adcrawl.crawl(served.origin, PLAYWRIGHT_LAUNCH_OPTIONS=options)
     report = adcrawl.report()
@@ -61,3 +61,17 @@ def test_without_a_browser_it_says_so(adcrawl, site):
         "needs_javascript",
         True,
     )
+
+
+def test_a_button_is_pressed_if_the_count_shows_that_there_is_more(adcrawl, site):
+    homes = stock(30)
+    code = """let n = 1; document.querySelector("button").onclick = () => fetch(`/m${++n}`)
+        .then(it => it.text()).then(html => document.querySelector(".cards").innerHTML += html)"""
+    more = '<button>Load more</button><script src="/app.js"></script>'
+    pages = unlisted(homes) | {"/app.js": script(code), "/for-sale": results(homes[:10], more)}
+    served = site(pages | {f"/m{n}": cards(page_of(homes, n))[18:-5] for n in (2, 3, 4)})
+    assert len(adcrawl.crawl(served.origin).paths("detail")) == 10
+    assert adcrawl.report()["cause"] == "a list goes on only at the press of a button"
+    served.pages["/for-sale"] = results(homes[:10], f"<p>30 results</p>{more}")
+    assert adcrawl.crawl(served.origin).paths("detail") == paths_of(homes)
+    assert adcrawl.report()["verdict"] == "complete"

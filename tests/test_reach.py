@@ -39,6 +39,27 @@ def test_a_pager_is_followed_to_its_end(adcrawl, site, pager):
     assert adcrawl.crawl(site(pages).origin, DEPTH_LIMIT=2).paths("detail") == paths_of(HOMES)
 
 
+def test_a_pager_of_buttons_that_post(adcrawl, site):
+    buttons = "".join(f'<button name="page" value="{n}">{n}</button>' for n in range(1, 5))
+
+    def page(hit):
+        shown = page_of(HOMES, int(query_of(hit).get("page", 1)))
+        return results(shown, f'<form method="post">{buttons}</form>')
+
+    served = site(unlisted(HOMES) | {"/for-sale": page})
+    assert adcrawl.crawl(served.origin).paths("detail") == paths_of(HOMES)
+
+
+def test_load_more_that_answers_with_markup_in_json(adcrawl, site):
+    def button(number):
+        return f'<button data-url="/more?n={number}">Load more</button>' * (number < 5)
+
+    pages = unlisted(HOMES) | {"/for-sale": results(page_of(HOMES, 1), button(2))}
+    for n in (2, 3, 4):
+        pages[f"/more?n={n}"] = json_reply({"html": cards(page_of(HOMES, n)) + button(n + 1)})
+    assert adcrawl.crawl(site(pages).origin).paths("detail") == paths_of(HOMES)
+
+
 @pytest.mark.parametrize("is_named", [True, False])
 def test_sitemaps_and_their_index(adcrawl, site, is_named):
     served = site(unlisted(HOMES))
@@ -70,6 +91,11 @@ def test_a_capped_search_is_sent_for_each_choice(adcrawl, site, method):
         <button>Search</button></form>
         <form action="/ask" method="post"><input name="q"><input name="phone">
         <button>Find me a home</button></form>
+        <form action="/call" method="post"><label>Mobile <input name="f3"></label>
+        <button>Find me a home</button></form>
+        <form action="/tell" method="post"><input name="c" placeholder="Your e-mail">
+        <button>Search for me</button></form>
+        <form action="/keep" method="post"><input name="c"><button>Save this search</button></form>
         <form action="/news" method="post"><input name="email"></form>
         <form action="/cart" method="post"><select name="a"><option>1</select>
         <select name="b"><option>2</select></form>"""

@@ -83,7 +83,7 @@ def growing_pager(pages):
     return {path: it for path, it in pages.items() if "for-sale" not in path} | {"*": page}
 
 
-def tokens(form):
+def tokens(form, extra=""):
     def trap(pages):
         chance = random.Random(0)
 
@@ -99,7 +99,7 @@ def tokens(form):
                     path=path, query=mark + query, join="&" if mark else "?", token=token
                 )
 
-            return re.sub(r'href="([^"]*)', marked, found)
+            return re.sub(r'href="([^"]*)', marked, found) + extra.format(chance.random())
 
         return {"*": page}
 
@@ -114,6 +114,11 @@ def soft_404(pages):
         return layout("Sorry", f"<p>There is no page {hit.path} here.</p>{links}")
 
     return pages | {"/": pages["/"] + '<a href="/gone/">Offers</a>', "*": missing}
+
+
+def soft_404_with_cards(pages):
+    relative = results(stock(3), '<a href="old/">Old</a>', lambda home: slug_path(home)[1:])
+    return pages | {"/": pages["/"] + '<a href="/gone/">Offers</a>', "*": relative}
 
 
 def sort_orders(pages):
@@ -132,8 +137,10 @@ def sort_orders(pages):
 
 
 TRAPS = {it.__name__: it for it in (calendar, endless_pager, growing_pager, soft_404, sort_orders)}
+TRAPS["soft 404 with cards"] = soft_404_with_cards
 TRAPS["token in the query"] = tokens("{path}{query}{join}zq={token}")
 TRAPS["token after a semicolon"] = tokens("{path};zq={token}{query}")
+TRAPS["token and a clock"] = tokens("{path}{query}{join}zq={token}", "<p>Made in {:.4f} s")
 TRAPS["token as a folder"] = tokens("/s/{token}{path}{query}")
 
 
@@ -185,7 +192,7 @@ def test_an_item_with_several_addresses_appears_once(adcrawl, site):
         page = pages[slug_path(home)] = (
             f'<link rel="canonical" href="{slug_path(home)}">{detail(home)}'
         )
-        extra = "<p>One of our featured homes.</p>" * (home.number % 2)
+        extra = ["", "<p>One of our featured homes.</p>", "<p>Seen 17 times</p>"][home.number % 3]
         pages[featured(home)] = page.replace("<h1>", "<p>Featured</p><h1>").replace(
             "<dl", f"{extra}<dl"
         )
@@ -219,3 +226,13 @@ def test_translations_keep_their_lines_and_share_an_id(adcrawl, site):
     assert len(run.paths("detail")) == 24
     assert [len(its) for its in ids] == [1] * 12
     assert len(set.union(*ids)) == 12
+
+
+def test_late_categories_are_not_taken_for_a_trap(adcrawl, site):
+    homes = stock(40)
+    links = " ".join(f'<a href="/list?cat={n}">Area {n}</a>' for n in range(45))
+    pages = unlisted(homes, links)
+    for n in range(45):
+        pages[f"/list?cat={n}"] = results(homes[n % 5 : 10] if n < 44 else homes[20:])
+    found = adcrawl.crawl(site(pages).origin).paths("detail")
+    assert found == paths_of(homes[:10] + homes[20:])

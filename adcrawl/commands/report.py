@@ -1,7 +1,6 @@
 """``scrapy report``."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,8 +43,7 @@ class Command(ScrapyCommand):
                     raise InputError(f"no site {name} in {store}")
         reports = [it for it in reports if not args or any(_is_named(it, name) for name in args)]
         if opts.json:
-            json.dump(reports, sys.stdout, indent=2)
-            print()
+            console().out(json.dumps(reports, indent=2))  # which ends quietly if a pipe closes
         else:
             console().print(_table(reports))
 

@@ -10,8 +10,10 @@ from adcrawl.page.urls import address
 PROOFS = 2
 """A part is idle once it has made no difference to so many pages, and a difference to none."""
 _TOKEN = re.compile(
-    r"(?=[\w-]*\d)(?=[\w-]*[a-zA-Z])[0-9a-fA-F-]{8,}|(?=\w*\d\w*\d)[a-zA-Z0-9_]{10,}|\w{20,}"
+    r"(?=[\w-]*\d)(?=[\w-]*[a-zA-Z])[0-9a-fA-F-]{8,}|\w{20,}"
+    r"|(?=\w*\d\w*\d|(?=\w*[a-z])\w+[A-Z]\w*[A-Z])[a-zA-Z0-9_]{10,}"
 )
+_OF_PATTERN = " in "
 _IN_PATH = re.compile(r"[;/(](?:\w+[=(])?([\w-]{8,})\)*(?=/|$)")
 
 
@@ -29,7 +31,7 @@ class Aliases:
         self._first: dict[str, str] = {}
         self._seen: dict[tuple[str, str], tuple[str, str]] = {}
         self._proofs: defaultdict[str, set[str]] = defaultdict(set)
-        self._telling: set[str] = set()
+        self._disproofs: defaultdict[str, set[str]] = defaultdict(set)
         self.idle: set[str] = set()
 
     def key(self, url: str) -> str:
@@ -42,23 +44,30 @@ class Aliases:
             key = shorter
         return key
 
-    def twin(self, url: str, prints: tuple[str, ...]) -> str | None:
-        """The key of an earlier page that shares one of this one's fingerprints."""
+    def twin(self, url: str, prints: tuple[str, ...], likeness: str) -> str | None:
+        """The key of an earlier page that shares one of this one's fingerprints.
+
+        A token is judged by `likeness`, which a clock or a counter on the page does not change.
+        """
         key = url_key(url)
         twin = next((it for it in map(self._first.get, prints) if it and it != key), None)
         for mark in prints:
             self._first.setdefault(mark, twin or key)
-        content = twin or key
         for part, rest in _parts(key):
+            content = twin or key if _OF_PATTERN in part else likeness
             other, shown = self._seen.setdefault((part, rest), (key, content))
             if shown != content:
-                self._telling.add(part)
+                self._disproofs[part].add(rest)
             elif other != key or twin == rest:
                 self._proofs[part].add(rest)
-            if part in self._telling:
-                self.idle.discard(part)
-            elif len(self._proofs.get(part, ())) >= PROOFS:
+            proofs, disproofs = (len(it.get(part, ())) for it in (self._proofs, self._disproofs))
+            # A home page may show other items each time, so a token is allowed an exception.
+            if proofs >= PROOFS and (
+                not disproofs or (_OF_PATTERN not in part and proofs > 3 * disproofs)
+            ):
                 self.idle.add(part)
+            else:
+                self.idle.discard(part)
         return twin
 
 
@@ -74,8 +83,8 @@ def _parts(key: str) -> Iterator[tuple[str, str]]:
         name, _, value = pair.partition("=")
         rest = "&".join(pairs[:place] + pairs[place + 1 :])
         if not is_token(value):
-            name = f"{name} in {address(f'http://{path}').pattern}"
-            if name.endswith(" in /*") and "." not in path.rpartition("/")[2]:
+            name = f"{name}{_OF_PATTERN}{address(f'http://{path}').pattern}"
+            if name.endswith(f"{_OF_PATTERN}/*") and "." not in path.rpartition("/")[2]:
                 continue  # every page at the top of a site has this pattern
         yield name, f"{path}?{rest}" if rest else path
     for found in _IN_PATH.finditer(path):

@@ -45,6 +45,8 @@ class Link:
     """For data, how its page makes links of it."""
     is_guest: bool = False
     """It is on another site, which shows this one's items."""
+    is_echo: bool = False
+    """It looks like an item's, but ends as another's does."""
     render: bool = False
     taken: bool = False
     too_deep: bool = False

@@ -46,11 +46,11 @@ class Frontier:
             self._push(link)
         return link
 
-    def add_post(self, url: str, body: str, parent: Link) -> None:
+    def add_post(self, url: str, body: str, parent: Link, rank: Rank = Rank.OTHER) -> None:
         key = f"{url_key(url)} {body}"
         if self._scope.allows(url) and key not in self._by_key:
             self._by_key[key] = Link(
-                url, key, parent.depth + 1, Rank.OTHER, True, parent, body=body
+                url, key, parent.depth + (rank is Rank.OTHER), rank, True, parent, body=body
             )
             self._push(self._by_key[key])
 
@@ -101,10 +101,10 @@ class Frontier:
         known.taken, self._by_key[self.aliases.key(url)] = True, via
         return True
 
-    def twin(self, url: str, prints: tuple[str, ...]) -> str | None:
+    def twin(self, url: str, prints: tuple[str, ...], likeness: str) -> str | None:
         """The key of an earlier page that is the same. Links that would be so too are dropped."""
         idle = len(self.aliases.idle)
-        twin = self.aliases.twin(url, prints)
+        twin = self.aliases.twin(url, prints, likeness)
         if len(self.aliases.idle) > idle:
             links = sorted(
                 set(self._by_key.values()), key=lambda it: (not it.taken, it.rank, it.key)
@@ -121,7 +121,9 @@ class Frontier:
         if link.taken and not other.taken:
             link, other = other, link
             self._by_key[key] = other
-        self.items -= link.rank is Rank.ITEM and self._by_url.get(link.url) is link
+        self.items -= (
+            link.rank is Rank.ITEM and not link.is_echo and self._by_url.get(link.url) is link
+        )
         link.taken, self._by_url[link.url] = True, other
 
     def _first_sight(self, new: Link, *, invite: bool) -> Link | None:
@@ -142,7 +144,9 @@ class Frontier:
         return link
 
     def _push(self, link: Link) -> None:
-        self.items += link.rank is Rank.ITEM
+        if link.rank is Rank.ITEM:
+            link.is_echo = self.traps.is_echo(link)
+            self.items += not link.is_echo
         if link.rank is Rank.PAGER and link.parent:
             link.head = link.parent.head or link.parent
         self._order.push(link)

@@ -14,10 +14,12 @@ from adcrawl.page.urls import address
 
 PATIENCE = {
     "known parts": 8,
+    "echoes": 15,
     "list": 15,
     "other lists": 25,
     "filtered lists": 8,
     "new query": 20,
+    "new choice": 60,
     "new path": 60,
 }
 """How many pages of a family in a row may give nothing."""
@@ -30,6 +32,7 @@ class Traps:
     def __init__(self) -> None:
         self._parts: set[str] = set()
         self._words: set[str] = set()
+        self._endings: dict[str, str] = {}
         self._streaks: Counter[str] = Counter()
         self._parked: defaultdict[str, deque[Link]] = defaultdict(deque)
         self._leniency = 1
@@ -51,11 +54,18 @@ class Traps:
         self._streaks[link.family] += 1
         self._parts.update(*_parts(link.url, link.body))
 
-    def is_news(self, words: frozenset[str]) -> bool:
+    def is_echo(self, link: Link) -> bool:
+        """As when a page that answers to any address has relative links to items."""
+        ending = link.key.rstrip("/").rpartition("/")[2]
+        is_name = any(map(str.isdigit, ending)) or ending.count("-") > 1
+        return is_name and self._endings.setdefault(ending, link.key) != link.key
+
+    def is_news(self, link: Link, words: frozenset[str]) -> bool:
+        """A calendar's days differ in text too, so text alone does not keep their like going."""
         new = words - self._words
         if len(self._words) < MAX_WORDS:
             self._words |= new
-        return len(new) >= NEW_WORDS
+        return len(new) >= NEW_WORDS and not link.family.startswith("known parts")
 
     def reward(self, link: Link) -> Iterator[Link]:
         """Its page had news, so the way to it was no trap. Gives the links to try again."""
@@ -64,10 +74,13 @@ class Traps:
             yield from self._released(family)
 
     def excuse(self, link: Link) -> Iterator[Link]:
-        """It gave no page. Some sites have more dead paths than live ones, and those are finite."""
+        """It gave no page. Some sites have more dead paths than live ones, but dead queries are
+        mostly actions, such as "save"."""
         if link.family.startswith("new path"):
             self._streaks[link.family] = max(self._streaks[link.family] - 1, 0)
             yield from self._released(link.family)
+        elif link.family.startswith("new choice"):
+            self._streaks[link.family] += 2
 
     def persevere(self, leniency: int) -> Iterator[Link]:
         self._leniency = leniency
@@ -86,6 +99,8 @@ class Traps:
 
     def _family(self, link: Link) -> str:
         parent, looks = link.parent, address(link.url)
+        if link.is_echo:
+            return "echoes:"
         if parent is None or link.rank in (Rank.SEED, Rank.ITEM, Rank.RECHECK):
             return ""
         if link.head:
@@ -94,7 +109,8 @@ class Traps:
             return "filtered lists:" if _is_filtered(link.head) else "other lists:"
         words, numbers = _parts(link.url, link.body)
         if words - self._parts or (parent.is_fruitful and numbers - self._parts):
-            kind = "new query" if looks.parameters or link.body else "new path"
+            kinds = {0: "new path", 1: "new choice"}
+            kind = "new query" if link.body else kinds.get(len(looks.parameters), "new query")
             return f"{kind}: {looks.pattern.partition('?')[0]}"
         return f"known parts: {''.join(looks.segments[:1])}"
 

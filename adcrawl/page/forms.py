@@ -25,6 +25,7 @@ _NO_SEARCH = re.compile(
     r"^add|log-?_?in|auth|open_?id|regist|calc|conver|lang|style|pagina|^page$|url$", re.I
 )
 _SAVES = re.compile(r"(?<![a-z])(?:save|alert|subscribe|delete)", re.I)
+_PAGE = re.compile(r"pag(?:e|ina)[-_]?\w{0,6}|seite|offset|start", re.I)
 _BASKET = re.compile(r"cart|basket|qty|quantity|warenkorb|panier|carrito", re.I)
 
 
@@ -36,6 +37,8 @@ class Form:
     """Its labels and choices."""
     html: str
     """Kept only for a form that is safe to send."""
+    turns: tuple[tuple[str, str], ...] = ()
+    """The name and value of each button that turns a page of results."""
 
     @property
     def is_bare(self) -> bool:
@@ -71,7 +74,10 @@ def read_forms(outline: Outline) -> tuple[Form, ...]:
         kind, says_search = _kind(node)
         # A guess will do for GET, which changes nothing.
         is_safe = kind == "search" and (says_search or node.attrs.sget("method").lower() != "post")
-        forms.append(Form(kind, outline.span(number), (is_safe and node.html) or ""))
+        turns = _turns(node) if kind in ("search", "other") else ()
+        forms.append(
+            Form(kind, outline.span(number), ((is_safe or turns) and node.html) or "", turns)
+        )
     return tuple(forms)
 
 
@@ -84,6 +90,17 @@ def submission_of(form: Form, base: str) -> Submission | None:
     ):
         return None
     return sent._replace(action=action)
+
+
+def page_turns(form: Form, base: str) -> list[Submission]:
+    sent = submission_of(form, base) if form.turns else None
+    return [sent.choosing(*turn) for turn in form.turns] if sent else []
+
+
+def _turns(form: LexborNode) -> tuple[tuple[str, str], ...]:
+    buttons = (it.attrs for it in form.css("button[name][value], input[type=submit][name]"))
+    pairs = ((it.sget("name"), it.sget("value")) for it in buttons)
+    return tuple(pair for pair in pairs if _PAGE.fullmatch(pair[0]) and pair[1].isdecimal())
 
 
 @lru_cache(maxsize=256)  # a site has the same form on every page
@@ -121,6 +138,8 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
             name = attributes.sget("name") or attributes.sget("id")
             is_named &= bool(name) or kind != "select"
             names += name, attributes.sget("placeholder")
+            if kind == "text":
+                name += f" {attributes.sget('placeholder')} {_label_of(field, form)}"
             if kind == "text" and (_EMAIL.search(name) or "newsletter" in names[0]):
                 kind = "email"
             fields["tel" if kind == "text" and _PERSONAL.search(name) else str(kind)] += 1
@@ -145,3 +164,11 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
         is_search = is_search or (looks_like_one and not any(map(_NO_SEARCH.search, names)))
         kind = "search" if is_search and fields.keys() - {"submit"} else "other"
     return kind, says_search
+
+
+def _label_of(field: LexborNode, form: LexborNode) -> str:
+    if field.parent and field.parent.tag == "label":
+        return field.parent.text()[:60]
+    its = field.attrs.get("id")
+    labels = (it for it in form.css("label[for]")[:40] if it.attrs["for"] == its) if its else ()
+    return next((it.text()[:60] for it in iter(labels)), field.attrs.sget("aria-label"))

@@ -19,6 +19,7 @@ _ITEM_KEY = re.compile(r"pri[cjx]|preis|pre[cç]|cena|salary|company|mileage|bed
 _NEXT_KEY = re.compile(r"next[-_]?(?:page)?[-_]?(?:url|link|href)?", re.I)
 _TOTAL_KEY = re.compile(r"total[-_]?(?:count|results|items|hits|elements)?|count|nbHits", re.I)
 _HREF = re.compile(r"""<a\s[^<>]{0,300}?href=["']([^"'#]+)""")
+_BUTTON = re.compile(r"""<button\s[^<>]{0,200}?data-(?:url|href|next[\w-]*)=["']([/?h][^"']+)""")
 _HAS_LINKS = re.compile(r"""(?:[uU]r[lL]|href|[lL]ink|[pP]ath|slug|[iI]d)\\*"\s?:""")
 _PATH = r"(?:https?://[\w.:-]+)?/[\w/.~%-]*"
 _NAMED = re.compile(
@@ -60,6 +61,10 @@ def find_listing(data: list[Any], base: str, templates: Mapping[str, str]) -> Li
         for key, value in entry.items():
             if isinstance(value, str) and _NEXT_KEY.fullmatch(key) and value[:1] in ("/", "?", "h"):
                 next_page = next_page or resolve(base, value)
+            elif isinstance(value, str) and "<a " in value:
+                is_item = "<img" in value
+                if button := _BUTTON.search(value):
+                    next_page = next_page or resolve(base, unescape(button[1]))
             elif type(value) is int and _TOTAL_KEY.fullmatch(key) and len(path) < 5:
                 total = max(total or 0, value)
             for href in _hrefs(key, value, templates):

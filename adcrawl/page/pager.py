@@ -16,17 +16,18 @@ _NEXT_WORDS = (
     "berikutnya selanjutnya التالي بعدی הבא ถัดไป "
     "次へ 次 次のページ 次ページ 下一页 下一頁 下页 다음"
 )
-_MORE = (
+LOAD_MORE = (
     r"(?:load|show|view|see) more|more results|mehr (?:laden|anzeigen)|weitere|meer laden|toon meer"
     r"|(?:voir|afficher|charger) plus|(?:ver|cargar|mostrar|carregar) (?:más|mais)|visa fler"
     r"|(?:carica|mostra) altr.|(?:pokaż|załaduj) więcej|načíst další|показать ещ.|xem thêm"
     r"|もっと見る|加载更多|더보기"
 )
 _NEXT = re.compile(
-    rf"\W*(?:(?:page|pagina|página) )?(?:{'|'.join(_NEXT_WORDS.split())}|{_MORE}|次の\d+件)"
+    rf"\W*(?:(?:page|pagina|página) )?(?:{'|'.join(_NEXT_WORDS.split())}|{LOAD_MORE}|次の\d+件)"
     r"(?:\W+\w+){0,2}\W*",
     re.I,
 )
+_LOADS_MORE = re.compile(rf"\W*(?:{LOAD_MORE})(?! (?:filter|option|info|detail|photo))", re.I)
 _NEXT_NAME = re.compile(r"next|Next|NEXT|load[-_]?[mM]ore|(?:arrow|chevron|angle|caret)[-_]+right")
 _OTHER_WAY = re.compile(r"prev(?!_next)|last|first|double|calendar|month|date-", re.I)
 _ARROWS = frozenset(">›→❯⟩»▶►＞")
@@ -43,6 +44,8 @@ class Pager:
     next_page: str | None
     pages: tuple[str, ...]
     """Every address that shows another page of the same list, the next one first."""
+    has_button: bool
+    """It has no such link, but a "load more" button."""
 
 
 def find_pager(outline: Outline, anchors: list[Anchor], url: str, declared: str | None) -> Pager:
@@ -81,7 +84,10 @@ def find_pager(outline: Outline, anchors: list[Anchor], url: str, declared: str 
         *(link for link in arrowed if link in pages or _advances(url, link)),
     ]
     next_page = next(iter(candidates), None)
-    return Pager(next_page, tuple(dict.fromkeys([next_page, *pages] if next_page else pages)))
+    buttons = (outline.text_of(node)[:_MAX_LABEL] for node in outline.all("button"))
+    has_button = not next_page and any(map(_LOADS_MORE.match, buttons))
+    pages = [next_page, *pages] if next_page else pages
+    return Pager(next_page, tuple(dict.fromkeys(pages)), has_button)
 
 
 def _says_next(outline: Outline, node: int, label: str) -> bool:

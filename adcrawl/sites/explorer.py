@@ -35,7 +35,8 @@ class Limits(NamedTuple):
     window: int
     """How many requests may be under way."""
     order: str
-    can_render: bool
+    no_browser: str
+    """Why no page can be rendered, if none can."""
 
 
 class Explorer:
@@ -48,6 +49,8 @@ class Explorer:
         self.frontier = Frontier(self.scope, capacity, ORDERS[limits.order]())
         self.reserves = Reserves(self.frontier, all_forms=job.judge.brief.form_bias == "recall")
         self.in_flight = self.spent = self.found = 0
+        self.buttons: set[Link] = set()
+        """The lists that go on only at a click."""
         self.stated: int | None = None
         self.guests = Guests(self.frontier)
         self._machine, self._limits = machine, limits
@@ -79,7 +82,7 @@ class Explorer:
             known = max(self.found, self.frontier.items if self.found else 0)
             is_short = None if self.stated is None else known < self.stated * NEARLY_ALL
             self.reserves.release(
-                has_items=self.found > 1, is_short=is_short, can_render=self._limits.can_render
+                has_items=self.found > 1, is_short=is_short, can_render=not self._limits.no_browser
             )
         while self.in_flight < min(self._limits.window, self.budget - self.spent):
             link = self._again.pop() if self._again else self.frontier.pop(items_only=self._is_wary)
@@ -140,7 +143,9 @@ class Explorer:
             self._follow_clusters(link, leads)
         has_items = frontier.items > known
         (link.head or link).has_items |= has_items
-        link.is_fruitful = has_items or is_item > MAY_BE_ITEM or frontier.traps.is_news(leads.words)
+        link.is_fruitful = (
+            has_items or is_item > MAY_BE_ITEM or frontier.traps.is_news(link, leads.words)
+        )
         if link.explore:
             self._follow_rest(link, leads, has_items=has_items)
         self.settle(link, is_item)
@@ -178,6 +183,12 @@ class Explorer:
             page = add(url, link.depth, rank, link, "pager", invite=is_invited)
             if page and link.kind is Kind.DATA:
                 page.kind, page.templates = Kind.DATA, link.templates
+        for post in leads.pager_posts if leads.items else ():
+            self.reserves.queue(post, link, Rank.PAGER)
+        self.buttons.discard(link)
+        if leads.has_button:
+            self.buttons.add(link)
+            self.reserves.keep_shell(link)
         if leads.stated:
             self.stated = max(self.stated or 0, leads.stated)
         if not link.is_guest:

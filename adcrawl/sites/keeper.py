@@ -112,6 +112,7 @@ class Keeper:
             self._label()
             store.join_translations()
             make_records(store.records, self._job.judge, machine.vertical)
+            store.records.drop_repeats()
             self._report.state = machine.state
             store.note(site=self._job.site, state=machine.state, clusters=machine.clusters)
 
@@ -153,12 +154,15 @@ class Keeper:
         return feed_lines(self._store, job.site, job.seed.ref, self._clock(), bias)
 
     def _lose_aliases(self, aliases: Aliases) -> None:
-        """A page stored under one session's token has been fetched under another's."""
-        if aliases.idle:
-            now = {aliases.key(f"http://{key}"): key for key in self._fetched}
-            for url, _, key, _ in self._store.live():
-                if key not in self._fetched and (twin := now.get(aliases.key(url))):
-                    self._lost[key] = twin
+        """Pages that differ only by a session's token, from this run or an earlier one."""
+        if not aliases.idle:
+            return
+        stored = [(key, aliases.key(url)) for url, _, key, _ in self._store.live()]
+        kept: dict[str, str] = {}
+        for key, page in stored:
+            if key in self._fetched:
+                kept.setdefault(page, key)
+        self._lost |= {key: kept[page] for key, page in stored if kept.get(page, key) != key}
 
     def _settle_losses(self) -> None:
         """An outage can look like removal, so a loss of most pages takes a second run to confirm,

@@ -10,7 +10,7 @@ from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Referral
 from adcrawl.discovery.stated import stated_count
 from adcrawl.frontier.order import NAMES_VERTICAL
-from adcrawl.page.forms import Submission, submission_of
+from adcrawl.page.forms import Submission, page_turns, submission_of
 from adcrawl.page.listed import Listing, data_addresses, link_templates
 from adcrawl.page.urls import address
 from adcrawl.sites.reading import Reading
@@ -29,6 +29,8 @@ class Leads(NamedTuple):
     items: frozenset[str] = frozenset()
     searches: tuple[tuple[Submission | None, bool], ...] = ()
     """Each search form, if it may be sent, and whether it looks relevant."""
+    pager_posts: tuple[Submission, ...] = ()
+    has_button: bool = False
     frames: tuple[str, ...] = ()
     data: tuple[str, ...] = ()
     templates: Mapping[str, str] = {}
@@ -64,6 +66,8 @@ def leads_of(reading: Reading, judge: Judge) -> Leads:
     is_list = opinion.srp > 0.5 and (items or reading.is_shell)
     return leads._replace(
         pager=page.pager.pages or listed(reading.listing).pager,
+        pager_posts=tuple(it for form in page.forms for it in page_turns(form, page.base)),
+        has_button=bool(is_list and items and page.pager.has_button),
         frames=() if len(items) > 1 else page.frames,
         data=tuple(data),
         templates=link_templates(document.scripts) if data else {},

@@ -55,6 +55,8 @@ class Report:
     shells: int = 0
     """Pages that only a browser could fill in, and that none did."""
     item_shells: int = 0
+    buttons: int = 0
+    """Lists that go on only at a click."""
     left: int = 0
     """Links that were not fetched because their like gave nothing new."""
     moved_to: str = ""

@@ -14,7 +14,9 @@ MAX_SEARCHES = 10
 """A form that sends to whatever page it is on would be another form on each."""
 MAX_DATA, MAX_FRAMES, MAX_SHELLS = 10, 3, 5
 LENIENCY = 5
-_WIDGET = re.compile(r"/embed\b|/maps?\b|video|player|captcha|/ns\.html|/plugins/|calendar", re.I)
+_WIDGET = re.compile(
+    r"youtube|vimeo|/maps?\b|video|player|captcha|/ns\.html|/plugins/|calendar", re.I
+)
 
 
 class Reserves:
@@ -81,19 +83,19 @@ class Reserves:
     def _send(self, form: object) -> None:
         if form not in self._sent:
             self._sent[form] = None
-            self._queue(*self._forms[form])
+            self.queue(*self._forms[form])
 
     def _choose(self) -> None:
         """A search may show only so many results, so try the next select, one choice at a time."""
         for search, page in map(self._forms.__getitem__, self._sent):
             for name, values in search.choices:
                 for value in values:
-                    self._queue(search.choosing(name, value), page)
+                    self.queue(search.choosing(name, value), page)
                 if self._frontier:
                     return
 
-    def _queue(self, search: Submission, page: Link) -> None:
+    def queue(self, search: Submission, page: Link, rank: Rank = Rank.OTHER) -> None:
         if search.is_post:
-            self._frontier.add_post(search.url, search.query, page)
+            self._frontier.add_post(search.url, search.query, page, rank)
         elif url := resolve(search.url, ""):
-            self._frontier.add(url, page.depth + 1, Rank.OTHER, page)
+            self._frontier.add(url, page.depth + (rank is Rank.OTHER), rank, page)

@@ -19,7 +19,7 @@ from adcrawl.sites.leads import Leads, listed
 from adcrawl.sites.plan import Job
 from adcrawl.sites.report import Miss, Report
 from adcrawl.sites.summary import Summary
-from adcrawl.sites.verdict import NO_BROWSER, verdict_of
+from adcrawl.sites.verdict import verdict_of
 from adcrawl.store import STORE_ERRORS, Fetched
 from adcrawl.store.lines import Line, stamp
 
@@ -45,7 +45,7 @@ class Site:
         self.report = Report(job.name, self.machine.state)
         self.is_whole = False
         """It was crawled to its end, or to that of its budget."""
-        self.browser_trouble = "" if limits.can_render else NO_BROWSER
+        self.browser_trouble = limits.no_browser
         self._keeper: Keeper | None = None
         self._unsettled = self._vain_renders = 0
         self._is_scripted = False
@@ -78,14 +78,15 @@ class Site:
     def take(self) -> Iterator[Link]:
         return self.explorer.take() if self._working else iter(())
 
-    def wants_rendered(self, link: Link) -> bool:
+    def wants_rendered(self, link: Link, page: Summary) -> bool:
         """A shell is rendered at once if it should be an item's, or if others had more to show."""
-        is_due = link.render or self._is_scripted or link.rank in (Rank.ITEM, Rank.RECHECK)
+        is_likely = self._is_scripted or link.rank in (Rank.ITEM, Rank.RECHECK)
+        is_due = (link.render or (page.is_shell and is_likely)) and not page.is_wall
         return is_due and not self.browser_trouble and self._vain_renders < VAIN_RENDERS
 
-    def rendered(self, link: Link, page: Summary) -> None:
+    def rendered(self, link: Link, was: Summary, page: Summary) -> None:
         link.render = True
-        self._is_scripted |= not page.is_shell
+        self._is_scripted |= was.is_shell and not page.is_shell
         self._vain_renders = self._vain_renders + 1 if page.is_shell else 0
 
     def arrived(
@@ -177,7 +178,7 @@ class Site:
             if keeper := self._working:
                 if keeper.is_stand_in(page) and link.rank is not Rank.SEED:
                     return Miss.DUPLICATE
-                twin = frontier.twin(page.content.url, page.prints)
+                twin = frontier.twin(page.content.url, page.prints, page.likeness)
                 if twin and (page.content.clues or twin.partition("?")[0] == key.partition("?")[0]):
                     link.moved_to = twin
                     return Miss.DUPLICATE
@@ -233,6 +234,7 @@ class Site:
     def _judge(self, *, is_done: bool) -> None:
         report, explorer = self.report, self.explorer
         report.stated, report.left = explorer.stated, explorer.frontier.traps.left
+        report.buttons = len(explorer.buttons)
         report.moved_to = ", ".join(explorer.scope.moved_to)
         if report.failure:
             pass

@@ -35,6 +35,8 @@ class Summary(NamedTuple):
     leads: Leads
     prints: tuple[str, ...]
     """Pages that share one of these fingerprints are the same."""
+    likeness: str
+    """A looser one."""
     is_shell: bool
     is_wall: bool
     """It asks whether the visitor is human, or turns robots away."""
@@ -65,6 +67,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         refresh=resolve(url, page.markup.refresh) if page.markup.refresh else None,
         leads=leads_of(reading, judge),
         prints=_prints(reading) or (content.body_digest,),
+        likeness=_likeness(reading),
         is_shell=reading.is_shell,
         is_wall=_is_wall(page),
     )
@@ -93,6 +96,13 @@ def _prints(reading: Reading) -> tuple[str, ...]:
             figures = [word for word in own.split() if any(map(str.isdigit, word))]
             texts.append(f"{url_key(canonical)} {page.heading_text} {figures} {pictures}")
     return tuple(digest(text.encode(errors="replace")) for text in texts)
+
+
+def _likeness(reading: Reading) -> str:
+    page, is_item = reading.page, reading.seen.opinion.detail >= MAY_BE_ITEM
+    shown = reading.document.own_pictures[:1] if is_item else reading.detail_links[:3]
+    text = without_tokens(f"{page.title} {page.heading_text} {shown}")
+    return digest(text.encode(errors="replace"))
 
 
 def _is_wall(page: Page) -> bool:

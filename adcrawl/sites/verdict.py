@@ -3,11 +3,9 @@
 from adcrawl.sites.explorer import NEARLY_ALL
 from adcrawl.sites.report import SETBACKS, Miss, Outcome, Report
 
-NO_BROWSER = "install the browser extra to have it rendered"
-
 
 def verdict_of(report: Report, vertical: str, browser_trouble: str) -> tuple[Outcome, str]:
-    """`browser_trouble` is why scripts were not run, if they were not."""
+    """`browser_trouble` is why its scripts cannot be run, if they cannot."""
     if report.seed_miss and not report.fetched:
         outcomes = {Miss.ROBOTS: Outcome.ROBOTS_DENIED, Miss.BLOCKED: Outcome.BLOCKED}
         return outcomes.get(report.seed_miss, Outcome.UNREACHABLE), report.failure
@@ -27,6 +25,8 @@ def verdict_of(report: Report, vertical: str, browser_trouble: str) -> tuple[Out
         )
     if report.stated and found < report.stated * NEARLY_ALL:
         return Outcome.PARTIAL, report.count
+    if report.buttons and not report.stated:
+        return Outcome.PARTIAL, "a list goes on only at the press of a button"
     if not report.details:
         return Outcome.ROBOTS_DENIED, "its detail pages are marked noindex"
     return Outcome.COMPLETE, ""

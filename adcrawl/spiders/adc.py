@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from adcrawl.browser import Browser, NoBrowser, can_render
+from adcrawl.browser import Browser, NoBrowser, why_no_browser
 from adcrawl.configure import brief_from, configure_crawl
 from adcrawl.errors import InputError
 from adcrawl.frontier.link import Kind, Link, Rank
@@ -114,24 +114,26 @@ class AdcSpider(Spider):
             if not isinstance(response, HtmlResponse):
                 return site.missed(link, Miss.NOT_HTML, "its start page is not HTML")
             page = await self._readers.summarise(url, _in_utf8(response), site.job.judge)
-            if page.is_shell and not page.is_wall and site.wants_rendered(link):
-                page = await self._rendered(response, site, link) or page
+            if site.wants_rendered(link, page):
+                page = await self._rendered(response, site, link, page)
         except Exception:  # one page that breaks a parser must not stall its site
             self.logger.exception("Cannot read %s", url)
             return site.missed(link, Miss.UNREADABLE, "its start page is unreadable")
         robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
         return site.arrived(link, page, robots, response.meta.get("adc_sitemaps", ()))
 
-    async def _rendered(self, response: HtmlResponse, site: Site, link: Link) -> Summary | None:
+    async def _rendered(
+        self, response: HtmlResponse, site: Site, link: Link, was: Summary
+    ) -> Summary:
         try:
-            html = await self._browser.render(response)
+            html = await self._browser.render(response, press=was.leads.has_button)
         except NoBrowser as error:
             site.browser_trouble, link.render = f"Chromium did not start: {error}", False
-            return None
+            return was
         page = await self._readers.summarise(
             resolve(response.url, "") or link.url, html, site.job.judge
         )
-        site.rendered(link, page)
+        site.rendered(link, was, page)
         return page
 
     async def closed(self, reason: str) -> None:
@@ -183,7 +185,7 @@ class AdcSpider(Spider):
             budget=self.settings.getint("ADC_MAX_PAGES") if budget is None else budget,
             window=self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             order=self.settings["ADC_ORDER"],
-            can_render=can_render(self.settings),
+            no_browser=why_no_browser(self.settings),
         )
         site = Site(job, limits, partial(datetime.now, UTC))
         self._open[site] = None

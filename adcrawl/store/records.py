@@ -59,6 +59,10 @@ class RecordStore:
             (json.dumps(record), edition, number),
         )
 
+    def drop_repeats(self) -> None:
+        """Of the items with a reference and the very same fields, the first stored stays."""
+        self._db.execute(_DROP_REPEATS)
+
     def filled(self) -> Counter[str]:
         """How many of the items in the feed have each field."""
         rows: Iterator[tuple[str, int]] = self._db.execute(
@@ -73,6 +77,15 @@ class RecordStore:
 _KEEP_CARD = """
     INSERT INTO cards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET seen_at = ?2, clues = ?3
     WHERE (length(?3), ?3) >= (length(clues), clues) OR julianday(?2) - julianday(seen_at) > 0.25
+"""
+_DROP_REPEATS = f"""
+    DELETE FROM pages WHERE number IN (SELECT number FROM (
+        SELECT number, row_number() OVER (
+            PARTITION BY json_remove(record, '$.attributes') ORDER BY noindex, missed, number
+        ) AS place FROM pages
+        WHERE {_ITEMS} AND json_extract(record, '$.reference') IS NOT NULL AND in_scope(url)
+        AND number NOT IN (SELECT number FROM translations)
+    ) WHERE place > 1)
 """
 # A card from long before the page was fetched may show an old price.
 _ITEM = """
