@@ -114,7 +114,7 @@ def test_more_sites_than_may_be_open_at_once(adcrawl, site):
 
 
 def test_workers_give_the_same_labels(adcrawl, site):
-    pages = agency(700)
+    pages = agency(1000)  # more than the machine weighs
     run = adcrawl.crawl(site(pages).origin, ADC_WORKERS=2, CONCURRENT_REQUESTS_PER_DOMAIN=8)
     assert run.paths("detail") == homes_of(pages)
 

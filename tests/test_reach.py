@@ -95,7 +95,8 @@ def test_a_capped_search_is_sent_for_each_choice(adcrawl, site, method):
         <button>Find me a home</button></form>
         <form action="/tell" method="post"><input name="c" placeholder="Your e-mail">
         <button>Search for me</button></form>
-        <form action="/keep" method="post"><input name="c"><button>Save this search</button></form>
+        <form action="/keep" method="post"><select name="a"></select><select name="b"></select>
+        <button>Save this search</button></form>
         <form action="/news" method="post"><input name="email"></form>
         <form action="/cart" method="post"><select name="a"><option>1</select>
         <select name="b"><option>2</select></form>"""

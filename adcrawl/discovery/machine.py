@@ -165,12 +165,14 @@ class Machine:
         return margin > -0.5 or min(opinion.detail + referral.score / 4, opinion.topic) > 0.6
 
     def _has_room(self, page: Observation) -> bool:
-        """A full sample still takes a likely item, in place of a page of its commonest pattern."""
+        """A full sample still takes a likely item, or a page of a pattern that it hardly has, in
+        place of a page of its commonest pattern."""
         if len(self._sample) < MAX_SAMPLE:
             return True
-        if page.opinion.detail < 0.3:
+        patterns = Counter(p.pattern for p in self._sample.values())
+        if page.opinion.detail < 0.3 and patterns[page.pattern] >= PAGES_A_CLUSTER:
             return False
-        commonest = Counter(p.pattern for p in self._sample.values()).most_common(1)[0][0]
+        commonest = patterns.most_common(1)[0][0]
         del self._sample[next(k for k, p in self._sample.items() if p.pattern == commonest)]
         return True
 

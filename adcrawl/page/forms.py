@@ -160,8 +160,8 @@ def _kind(form: LexborNode) -> tuple[str, bool]:
             not is_post and fields["text"] and is_named
         )
         is_search = says_search or (fields["select"] and any(map(_SORTS.search, names)))
-        is_search = is_search and not any(map(_SAVES.search, [*names[:2], *buttons]))
         is_search = is_search or (looks_like_one and not any(map(_NO_SEARCH.search, names)))
+        is_search = is_search and not any(map(_SAVES.search, [*names[:2], *buttons[:1]]))
         kind = "search" if is_search and fields.keys() - {"submit"} else "other"
     return kind, says_search
 

@@ -1,5 +1,6 @@
 """The ADC stage: hold, train, label, and release a site's lines when it ends."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Any, Self
@@ -52,7 +53,9 @@ class AdcPipeline:
     async def _end(self, site: Site) -> None:
         try:
             for line in site.finish():
-                if self._is_wanted(line) and not self._is_repeat(site, line):
+                if line is None:
+                    await asyncio.sleep(0)
+                elif self._is_wanted(line) and not self._is_repeat(site, line):
                     await self.release(line)
         finally:
             self._crawler.signals.send_catch_log(site_ended, site=site)

@@ -101,8 +101,8 @@ class Keeper:
         if (before := self._store.past(key)) and not before.is_gone:
             self._lost[key] = moved_to
 
-    def conclude(self, aliases: Aliases) -> None:
-        """Label every page with the last model."""
+    def conclude(self, aliases: Aliases) -> Iterator[None]:
+        """Label every page with the last model, and make the records. It pauses as it goes."""
         machine, store = self._machine, self._store
         if self._report.fetched or store.needs_labels(self._job.judge.edition):
             list(self.recall())
@@ -111,7 +111,7 @@ class Keeper:
             machine.finish()
             self._label()
             store.join_translations()
-            make_records(store.records, self._job.judge, machine.vertical)
+            yield from make_records(store.records, self._job.judge, machine.vertical)
             store.records.drop_repeats()
             self._report.state = machine.state
             store.note(site=self._job.site, state=machine.state, clusters=machine.clusters)

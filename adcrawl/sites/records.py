@@ -1,13 +1,17 @@
 """Make the records of a site's stored detail pages."""
 
+from collections.abc import Iterator
+
 from adcrawl.classify.judge import Judge
 from adcrawl.extract import SAMPLE, Extractor, Sheet, schema_of
 from adcrawl.page import parse
 from adcrawl.store.records import RecordStore
 
+BETWEEN_PAUSES = 20
 
-def make_records(store: RecordStore, judge: Judge, vertical: str | None) -> None:
-    """The site is learned afresh each time, so a redesign needs no noticing."""
+
+def make_records(store: RecordStore, judge: Judge, vertical: str | None) -> Iterator[None]:
+    """With pauses. The site is learned afresh each time, so a redesign needs no noticing."""
     edition = f"{judge.edition}-{vertical}"
     if not (pending := store.pending(edition)):
         return
@@ -20,5 +24,7 @@ def make_records(store: RecordStore, judge: Judge, vertical: str | None) -> None
 
     sample = {number: sheet_of(number) for number in store.sample(SAMPLE)}
     extractor = Extractor(schema, list(sample.values()))
-    for number in pending:
+    for done, number in enumerate(pending, 1):
+        if not done % BETWEEN_PAUSES:
+            yield
         store.keep(number, extractor.record(sample.get(number) or sheet_of(number)), edition)

@@ -213,14 +213,17 @@ class Site:
             elif miss in _LOSSES and link.moved_to != link.key:
                 keeper.lose(link.key, link.moved_to)
 
-    def finish(self) -> Iterator[Line]:
-        """Label every page with the last model, give the site's lines, and let go of its file."""
+    def finish(self) -> Iterator[Line | None]:
+        """Label every page with the last model, give the site's lines, and let go of its file.
+
+        None is a pause in long work, in which other sites can go on.
+        """
         is_done, working = self.is_done, self._working
         if self._keeper:
             with self._guard(), closing(self._keeper) as keeper:
                 if working:
                     with self._guard():
-                        keeper.conclude(self.explorer.frontier.aliases)
+                        yield from keeper.conclude(self.explorer.frontier.aliases)
                 keeper.count()
                 keeper.count_fields()
                 self._judge(is_done=is_done)

@@ -74,7 +74,8 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
 
 
 def _clues(reading: Reading, judge: Judge) -> Clues | None:
-    if reading.seen.opinion.detail * reading.seen.opinion.on_topic < MAY_BE_ITEM:
+    opinion = reading.seen.opinion
+    if opinion.detail * opinion.on_topic < max(MAY_BE_ITEM, opinion.srp):
         return None
     schema = reading.schema(judge)
     return Clues(schema.ontology.name, pack(Sheet.of(reading.document, schema).encoded()))

@@ -41,9 +41,8 @@ def read_amount(field: Field, subject: Subject) -> Iterator[Found]:
         if not found or not field.range[0] <= found.value <= field.range[1]:
             continue
         after = schema.naming(_LATER_CLAUSES.sub("", figure.after)[:22])
-        if field.labelled and not (
-            is_named or field.name in after.named or "of land" in found.signs
-        ):
+        is_land = "of land" in found.signs and (is_alone or subject.source == Source.TITLE)
+        if field.labelled and not (is_named or field.name in after.named or is_land):
             continue
         signs = holding(
             led=has_lead,

@@ -35,7 +35,8 @@ def read_text(field: Field, subject: Subject) -> Iterator[Found]:
     for text, signs in said:
         text = _AFTERTHOUGHT.sub("", text[:MAX_LINE]).strip(" ,;-–")
         is_name = not _NOT_A_NAME.search(text) or (field.follows and text.isdecimal())
-        if is_name and len(text) <= MAX_TEXT:
+        is_small_word = len(text) < 4 and text.isalpha() and text.islower()
+        if is_name and len(text) <= MAX_TEXT and not is_small_word:
             yield Found(text, signs + holding(has_term=terms_in) + _shape(text, subject))
     if (
         field.follows
