@@ -50,6 +50,9 @@ class Layout:
             signs.append("rare on this site")
         if sign := self.signs.get((mention.field, clue.place)):
             signs.append(sign)
+        is_plain = "whole" in mention.signs or {"label", "paired"}.issubset(mention.signs)
+        if self.signs and sign != "usual place" and not is_plain:
+            signs.append("odd place")
         return mention.with_signs(*signs) if signs else mention
 
 
