@@ -11,6 +11,7 @@ from adcrawl.verticals.fields import Field
 
 MAX_SHORT, MAX_PROSE = 160, 1500
 _CODE = re.compile(r"#? ?(\w[\w./-]{1,39}(?: [A-Z\d][A-Z\d./-]{1,15}\b){0,2})(?<![./-])")
+_IN_CAPITALS = re.compile(r"([A-Z][A-Z\d .+/_-]{2,38}[A-Z\d+])")
 _URL_ID = re.compile(r"(?<![^\W_])(?:[a-z]?(\d{5,})|((?=[A-Z]*\d)[A-Z\d]{6,}))(?![^\W_])")
 _ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
 _YEAR = re.compile(r"(?<![\d,])(?<!\d\.)((?:19|20)\d\d)(?![\d,]|\.\d)|\d\.((?:19|20)\d\d)\b")
@@ -31,7 +32,8 @@ def read_pattern(field: Field, subject: Subject) -> Iterator[Found]:
 
 def read_code(field: Field, subject: Subject) -> Iterator[Found]:
     for text, signs in subject.said_of(field):
-        if not (match := _CODE.match(text)) or len(text) - match.end() >= 20:
+        match = _IN_CAPITALS.fullmatch(text) or _CODE.match(text)
+        if not match or len(text) - match.end() >= 20:
             continue
         code, has_digits = match[1], any(map(str.isdigit, match[1]))
         if has_digits or code.isupper() or subject.source in (Source.JSON_LD, Source.MICRODATA):
