@@ -57,8 +57,17 @@ def test_items_go_first_and_patterns_take_turns(order):
 def test_a_link_that_was_too_deep_comes_back_by_a_shorter_way():
     frontier = Frontier(Scope([HOME], "site"), 100, Learned())
     link = frontier.add(HOME + "a", 5)
-    frontier.pop().too_deep = True
+    frontier.refuse(frontier.pop())
     frontier.add(HOME + "a", 5)
     assert not frontier
     frontier.add(HOME + "a", 2)
     assert (frontier.pop(), link.depth) == (link, 2)
+
+
+def test_a_shorter_way_may_turn_up_while_a_link_is_being_refused():
+    frontier = Frontier(Scope([HOME], "site"), 100, Learned())
+    frontier.add(HOME + "a", 5)
+    link = frontier.pop()
+    frontier.add(HOME + "a", 2)
+    frontier.refuse(link)
+    assert frontier.pop() is link

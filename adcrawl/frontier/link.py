@@ -49,7 +49,8 @@ class Link:
     """It looks like an item's, but ends as another's does."""
     render: bool = False
     taken: bool = False
-    too_deep: bool = False
+    taken_at: int = 0
+    """Its depth when it was taken."""
     moved_to: str | None = None
     """The key of the address that it redirects to, or that shows the same."""
     is_fruitful: bool = False

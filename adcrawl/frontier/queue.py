@@ -16,6 +16,7 @@ class Frontier:
         self.traps, self.aliases = Traps(), Aliases()
         self.items = 0
         """How many links have been taken for items'."""
+        self.too_deep: set[Link] = set()
         self._by_key: dict[str, Link] = {}
         self._by_url: dict[str, Link | None] = {}
 
@@ -37,8 +38,8 @@ class Frontier:
             return None
         if depth < link.depth:
             link.depth = depth
-            if link.too_deep:
-                link.too_deep = False
+            if link in self.too_deep:
+                self.too_deep.remove(link)
                 self.again(link)
         if rank < link.rank and not link.taken:
             link.rank, link.parent, link.looks = rank, parent, looks
@@ -53,6 +54,13 @@ class Frontier:
                 url, key, parent.depth + (rank is Rank.OTHER), rank, True, parent, body=body
             )
             self._push(self._by_key[key])
+
+    def refuse(self, link: Link) -> None:
+        """It was too deep. A shorter way to it may have turned up since, or may yet."""
+        if link.depth < link.taken_at:
+            self.again(link)
+        else:
+            self.too_deep.add(link)
 
     def again(self, link: Link) -> None:
         link.taken = False
@@ -69,7 +77,7 @@ class Frontier:
             return None
         self._order.pop()
         self.traps.count(link)
-        link.taken = True
+        link.taken, link.taken_at = True, link.depth
         return link
 
     def __bool__(self) -> bool:

@@ -25,6 +25,7 @@ from adcrawl.store.lines import Line, stamp
 
 logger = logging.getLogger(__name__)
 _LOSSES = (Miss.DEAD, Miss.OUT_OF_SCOPE, Miss.DUPLICATE)
+_LEADS = (Rank.ITEM, Rank.PAGER)
 VAIN_RENDERS = 5
 """After so many in a row that show nothing, a site's pages are not rendered any more."""
 
@@ -147,7 +148,8 @@ class Site:
         return self._visit(Visit(link))
 
     def missed(self, link: Link, miss: Miss, why: str = "") -> Visit:
-        link.too_deep = miss is Miss.TOO_DEEP
+        if miss is Miss.TOO_DEEP:
+            self.explorer.frontier.refuse(link)
         if link.rank is Rank.SEED and not self._seed_failure:
             self._seed_failure, self.report.seed_miss = why, miss
         may_guess = miss in (Miss.ERROR, Miss.DEAD) or link.kind is Kind.SITEMAP
@@ -198,7 +200,7 @@ class Site:
         link, miss, page = visit
         if miss:
             self.report.misses[miss] += 1
-            self.report.lost[miss] += link.rank in (Rank.ITEM, Rank.PAGER)
+            self.report.lost[miss] += link.rank in _LEADS
         if not (keeper := self._working):
             return
         with self._guard():
@@ -237,6 +239,9 @@ class Site:
     def _judge(self, *, is_done: bool) -> None:
         report, explorer = self.report, self.explorer
         report.stated, report.left = explorer.stated, explorer.frontier.traps.left
+        too_deep = explorer.frontier.too_deep
+        report.misses[Miss.TOO_DEEP] = len(too_deep)
+        report.lost[Miss.TOO_DEEP] = sum(link.rank in _LEADS for link in too_deep)
         report.buttons = len(explorer.buttons)
         report.moved_to = ", ".join(explorer.scope.moved_to)
         if report.failure:

@@ -38,11 +38,8 @@ def read_text(field: Field, subject: Subject) -> Iterator[Found]:
         is_small_word = len(text) < 4 and text.isalpha() and text.islower()
         if is_name and len(text) <= MAX_TEXT and not is_small_word:
             yield Found(text, signs + holding(has_term=terms_in) + _shape(text, subject))
-    if (
-        field.follows
-        and subject.source in (Source.TITLE, Source.CARD)
-        and len(subject.text) < MAX_TEXT
-    ):
+    is_title = subject.source in (Source.TITLE, Source.CARD) or subject.traits & Trait.PROMINENT
+    if field.follows and is_title and len(subject.text) < MAX_TEXT:
         yield from _following(field.follows, subject)
 
 
