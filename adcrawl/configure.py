@@ -23,6 +23,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "adcrawl.middlewares.GateMiddleware": 100,
+        "adcrawl.middlewares.PauseMiddleware": 555,  # sees a failure before it is retried
     },
     # The frontier and the gate do the work of these. A request has no true referrer, since it
     # comes from the frontier.
@@ -42,11 +43,19 @@ def brief_from(settings: BaseSettings, vertical: str) -> Brief:
     return Brief(vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"])
 
 
+def store_from(settings: BaseSettings) -> Path:
+    return Path(settings["ADC_STORE"]).expanduser().absolute()
+
+
 def configure_fetching(settings: BaseSettings) -> None:
     _install(settings, "DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE")
     settings.set("SCHEDULER", "adcrawl.scheduler.Scheduler", "spider")
     if contact := " ".join(settings["ADC_CONTACT"].split()):
         settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "spider")
+        headers = {"From": contact.removeprefix("mailto:")} | settings.getdict(
+            "DEFAULT_REQUEST_HEADERS"
+        )
+        settings.set("DEFAULT_REQUEST_HEADERS", headers, "cmdline")
 
 
 def configure_crawl(settings: BaseSettings) -> None:

@@ -23,8 +23,7 @@ class SpreadsheetExporter(CsvItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: BytesIO, **kwargs: Any) -> Self:
-        if not _is_encoding_chosen(crawler.settings):
-            kwargs["encoding"] = "utf-8-sig"  # without the mark, Excel reads it as Windows-1252
+        kwargs["encoding"] = spreadsheet_encoding(crawler.settings) or kwargs.get("encoding")
         spider = crawler.spider
         return cls(
             file, spider.plan.record_columns if isinstance(spider, AdcSpider) else (), **kwargs
@@ -40,9 +39,9 @@ class SpreadsheetExporter(CsvItemExporter):
         super().export_item(row)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        if isinstance(value, list):
+        if isinstance(value, list) and name != "price_history":
             value = " | ".join(map(str, value))
-        elif isinstance(value, dict):
+        elif isinstance(value, dict | list):
             value = json.dumps(value, ensure_ascii=False)
         elif isinstance(value, float) and value.is_integer():
             return int(value)
@@ -52,6 +51,8 @@ class SpreadsheetExporter(CsvItemExporter):
         return ("'" * is_formula + value)[:MAX_CELL]
 
 
-def _is_encoding_chosen(settings: BaseSettings) -> bool:
+def spreadsheet_encoding(settings: BaseSettings) -> str | None:
+    """None if the user has chosen one. Without the mark, Excel reads UTF-8 as Windows-1252."""
     is_set = (settings.getpriority("FEED_EXPORT_ENCODING") or 0) > SETTINGS_PRIORITIES["project"]
-    return is_set or any(feed.get("encoding") for feed in settings.getdict("FEEDS").values())
+    is_set |= any(feed.get("encoding") for feed in settings.getdict("FEEDS").values())
+    return None if is_set else "utf-8-sig"

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from adcrawl.sites.site import Site, Visit
+from adcrawl.sites.site import Site
+from adcrawl.sites.visits import Visit
 
 
 @dataclass(frozen=True, repr=False)
@@ -10,3 +11,5 @@ class VisitItem:
     site: Site
     visit: Visit | None
     """None for a site that ends before its first request."""
+    is_fetched: bool = False
+    """It is from the network, not from the journal."""

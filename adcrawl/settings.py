@@ -27,6 +27,11 @@ ADC_BROWSER = True
 ADC_ITEMS_ONLY = False
 ADC_MAX_PAGES = 10_000
 ADC_OPEN_SITES = 50
+ADC_RESUME_HOURS = 12.0
+ADC_REFRESH_PASSES = 30
+ADC_STALENESS = 0.05
+ADC_DUE_ONLY = False
+ADC_MAX_PAUSE = 600.0
 # Scrapyd fills the cores with jobs. One crawl process keeps no more than four workers busy.
 ADC_WORKERS = 0 if "SCRAPY_PROJECT" in os.environ or _CORES < 2 else min(_CORES, 4)
 

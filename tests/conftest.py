@@ -31,6 +31,11 @@ class Run:
             if label in (None, line["label"])
         }
 
+    def changes(self):
+        """Of the items."""
+        items = (it for it in self.lines if it["record"] and it["change"] != "same")
+        return {"/" + it["url"].split("/", 3)[3]: it["change"] for it in items}
+
     def line(self, path):
         (line,) = (line for line in self.lines if "/" + line["url"].split("/", 3)[3] == path)
         return line
@@ -45,7 +50,7 @@ class Adcrawl:
         self.env = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'tests'}"}
         self.env["ADC_STORE"] = str(self.store)
 
-    def start(self, *words):
+    def start(self, *words, **options):
         return subprocess.Popen(
             [sys.executable, "-m", "adcrawl", *map(str, words)],
             cwd=self.folder,
@@ -53,6 +58,7 @@ class Adcrawl:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            **options,
         )
 
     def wait(self, process):
@@ -81,6 +87,9 @@ class Adcrawl:
         """Of the one site in the store."""
         (report,) = json.loads(self.run("report", "--json").output)
         return report
+
+    def export(self, *words):
+        return self.run("export", "-O", self.feed, *words)
 
     def seed_file(self, text):
         (self.folder / "seeds.csv").write_text(text)

@@ -2,12 +2,30 @@
 
 from scrapy.exceptions import DropItem
 from scrapy.resolver import CachingThreadedResolver
-from twisted.internet.defer import succeed
+from twisted.internet.defer import fail, succeed
+from twisted.internet.error import DNSLookupError
+
+from adcrawl.middlewares import robots
 
 
 class LoopbackResolver(CachingThreadedResolver):
     def getHostByName(self, name, timeout=()):  # noqa: N802
         return succeed("127.0.0.1")
+
+
+class FickleResolver(CachingThreadedResolver):
+    """Knows no subdomain when first asked, and then says that it is on loopback."""
+
+    asked = frozenset({"example.com"})
+
+    def getHostByName(self, name, timeout=()):  # noqa: N802
+        was_asked, self.asked = name in self.asked, self.asked ^ {name} | {"example.com"}
+        return succeed("127.0.0.1") if was_asked else fail(DNSLookupError(name))
+
+
+class ShortDays:
+    def __init__(self):
+        robots.LIFETIME = 0
 
 
 class OnlyDetails:

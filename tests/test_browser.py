@@ -75,3 +75,12 @@ def test_a_button_is_pressed_if_the_count_shows_that_there_is_more(adcrawl, site
     served.pages["/for-sale"] = results(homes[:10], f"<p>30 results</p>{more}")
     assert adcrawl.crawl(served.origin).paths("detail") == paths_of(homes)
     assert adcrawl.report()["verdict"] == "complete"
+
+
+def test_a_rendered_site_on_later_days(adcrawl, site):
+    served = site(application())
+    adcrawl.crawl(served.origin)
+    for browser in (1, 0, 0):
+        run = adcrawl.crawl(served.origin, ADC_BROWSER=browser)
+        assert (run.paths("detail"), run.changes()) == (paths_of(HOMES), {})
+        assert ("complete" in run.output) == browser

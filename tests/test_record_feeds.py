@@ -3,9 +3,6 @@
 import csv
 import json
 import re
-import sqlite3
-from contextlib import closing
-from importlib.resources import files
 
 import duckdb
 import pandas as pd
@@ -91,25 +88,3 @@ def test_inspect_says_where_each_value_came_from(adcrawl):
     adcrawl.env["COLUMNS"] = "200"
     output = adcrawl.run("inspect", "home.html").output
     assert re.search(r"bedrooms: \d  \(text: .*dd 'Bedrooms', \d+%\)", output)
-
-
-def test_a_store_of_format_1_opens_whole_and_gains_records(adcrawl, site):
-    served = site(agency(12))
-    first = adcrawl.crawl(served.origin)
-    (path,) = adcrawl.store.rglob("*.sqlite")
-    newer = path.rename(path.with_suffix(".newer"))
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript((files("adcrawl.store") / "formats" / "1.sql").read_text())
-        db.execute("ATTACH ? AS newer", [str(newer)])
-        for table in ("facts", "pages", "contents", "model"):
-            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
-            db.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM newer.{table}")
-        db.execute("UPDATE pages SET record = json_object('title', record ->> 'title')")
-        db.executescript("UPDATE contents SET edition = '0.1.0'; PRAGMA user_version = 1")
-    served.pages = {}
-    second = adcrawl.crawl(served.origin)
-    assert_true_records(second, 12)
-    kept = ("url", "id", "label", "first_seen")
-    assert [[x[k] for k in kept] for x in second.lines] == [
-        [x[k] for k in kept] for x in first.lines
-    ]

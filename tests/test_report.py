@@ -3,8 +3,9 @@
 import json
 
 from conftest import homes_of
+from sites import stock, unlisted
 
-from adcrawl.demo.agency import agency, layout
+from adcrawl.demo.agency import agency, layout, slug_path
 from adcrawl.demo.server import Reply
 
 WALL = "<title>Just a moment...</title><p>Verify that you are human.</p>"
@@ -54,3 +55,14 @@ def test_an_empty_store_is_one_line(adcrawl):
         2,
         f"adcrawl: no site has been crawled into {adcrawl.store}\n",
     )
+
+
+def test_a_lost_page_of_data_makes_a_crawl_partial(adcrawl, site):
+    homes = stock(20)
+    entries = [{"url": slug_path(it), "price": it.price} for it in homes[:10]]
+    data = Reply(json.dumps({"items": entries}), headers={"Content-Type": "application/json"})
+    shell = layout("Homes for sale", '<div id="app"></div><script>fetch("/api/homes")</script>')
+    pages = unlisted(homes) | {"/for-sale": shell, "/api/homes": data}
+    adcrawl.crawl(site(pages | {"/api/homes?page=2": Reply("", 500)}).origin, ADC_BROWSER=0)
+    report = adcrawl.report()
+    assert (report["verdict"], report["found"]) == ("partial", 10)

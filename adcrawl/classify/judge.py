@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -160,3 +160,6 @@ class Judge:
         own = topics[includes[ontology]].max()
         rival = topics[~(includes[ontology] | includes[:, ontology])].max(initial=0)
         return float(own / (own + rival + NO_FIT))
+
+
+judge_of = cache(Judge.of)

@@ -8,7 +8,7 @@ from scrapy.commands import crawl
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
-from adcrawl.commands import one_line_errors
+from adcrawl.cli.errors import one_line_errors
 from adcrawl.errors import InputError
 from adcrawl.spiders.adc import AdcSpider
 
@@ -40,12 +40,13 @@ def _check_numbers(settings: Settings, names: list[str]) -> None:
                 raise InputError(f"{name} is {settings[name]!r}, not 1 or 0") from None
         if type(default) not in (int, float):
             continue
-        is_whole = name.startswith(("ADC_", "CONCURRENT_", "DEPTH_")) or name.endswith("COUNT")
+        is_counted = name.startswith(("ADC_", "CONCURRENT_", "DEPTH_")) or name.endswith("COUNT")
+        is_whole = is_counted and type(default) is int
         try:
             number = settings.getint(name) if is_whole else settings.getfloat(name)
         except ValueError:
             number = None
-        if number is None or (number < 0 and "PRIORITY" not in name):
+        if number is None or not (0 <= number < 1e18 or "PRIORITY" in name):
             kind = "a whole number" if is_whole else "a number"
             raise InputError(f"{name} is {settings[name]!r}, not {kind} from 0 up")
 

@@ -17,7 +17,7 @@ from scrapy.settings import Settings
 from twisted.python.failure import Failure
 
 from adcrawl.classify.judge import Judge
-from adcrawl.commands import one_line_errors
+from adcrawl.cli.errors import one_line_errors
 from adcrawl.configure import brief_from, configure_fetching
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of
@@ -27,6 +27,7 @@ from adcrawl.inspection.findings import Finding, inspect_pages
 from adcrawl.inspection.sources import Saved, saved_pages
 from adcrawl.middlewares import explain as explain_failure
 from adcrawl.page.urls import resolve
+from adcrawl.terminal import console, plain
 from adcrawl.verticals import AUTO
 
 
@@ -63,12 +64,14 @@ class Command(ScrapyCommand):
             findings = inspect_pages(pages, judge, trees=opts.trees)
             if not findings:
                 raise InputError(f"no HTML pages in {args[0]}")
+            for finding in (it for it in findings if it.trouble):
+                console(stderr=True).print(plain(f"Skipped {finding.url}: {finding.trouble}"))
             if opts.output:
                 _write(findings, opts.output)
             else:
-                console = Console(highlight=False)
-                for finding in findings:
-                    console.print(explain(finding))
+                out = Console(highlight=False)
+                for finding in (it for it in findings if not it.trouble):
+                    out.print(explain(finding))
 
 
 def _write(findings: list[Finding], output: str) -> None:

@@ -8,7 +8,7 @@ from scrapy.exceptions import UsageError
 
 from adcrawl.classify.corpus import read_corpus, read_items
 from adcrawl.classify.shipped_training import retrain
-from adcrawl.commands import one_line_errors
+from adcrawl.cli.errors import one_line_errors
 from adcrawl.errors import InputError
 from adcrawl.extract.training import retrain_records
 

@@ -14,7 +14,7 @@ from adcrawl.classify.general import KINDS
 from adcrawl.classify.judge import Brief, Judge
 from adcrawl.classify.measures import Measures
 from adcrawl.classify.vertical_training import DETAIL, HeldOut, Pupil, hold_out, train_vertical
-from adcrawl.commands import one_line_errors
+from adcrawl.cli.errors import one_line_errors
 from adcrawl.errors import InputError
 from adcrawl.inspection.examples import crawled_examples, saved_examples
 from adcrawl.page import read_page

@@ -68,7 +68,11 @@ def slug_path(home: Home) -> str:
 
 
 def agency(homes: int = 48, path_of: Callable[[Home], str] = slug_path) -> Pages:
-    stock = [Home.numbered(number) for number in range(1, homes + 1)]
+    return agency_of([Home.numbered(number) for number in range(1, homes + 1)], path_of)
+
+
+def agency_of(stock: list[Home], path_of: Callable[[Home], str] = slug_path) -> Pages:
+    homes = len(stock)
     last = max(-(-homes // PAGE_SIZE), 1)
     pages: Pages = {
         "/": layout("Homes by the sea", f"<p>{_PROSE}</p>{cards(stock[:3], path_of)}"),

@@ -113,6 +113,26 @@ class Machine:
             self.observe(page)
             self.learn()
 
+    def reuse(
+        self, model: SiteModel, clusters: dict[str, ClusterVerdict], vertical: str | None
+    ) -> None:
+        """Take up what an earlier pass learned, without the pages that it learned from."""
+        self.state, self.model, self.clusters = State.TRAINED, model, clusters
+        self.vertical = vertical
+
+    def start_over(self) -> None:
+        self.state, self.model, self.clusters = State.SAMPLING, None, {}
+
+    def is_surprised(self, page: Observation, before: Observation | None) -> bool:
+        """The model doubts a page, and did not the last time; or takes it for something else."""
+        if (
+            before
+            and self.model
+            and self.model.margin(page.tokens) * self.model.margin(before.tokens) < 0
+        ):
+            return True
+        return self._is_news(page) and not (before and self._is_news(before))
+
     def forget(self, key: str) -> None:
         self._is_stale |= self._sample.pop(key, None) is not None
 

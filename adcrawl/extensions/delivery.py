@@ -7,9 +7,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from adcrawl.signals import site_ended
-from adcrawl.sites.keeper import mark_reported
+from adcrawl.sites.keeper import mark_delivered
 from adcrawl.sites.plan import Job
+from adcrawl.sites.report import STOPPED
 from adcrawl.sites.site import Site
+from adcrawl.spiders.adc import AdcSpider
 from adcrawl.store import STORE_ERRORS
 
 logger = logging.getLogger(__name__)
@@ -18,8 +20,9 @@ _FAILURES = ("adc/lines_not_written", "feedexport/failed_count", "feedexport/con
 
 class Delivery:
     def __init__(self, crawler: Crawler) -> None:
-        self._stats = crawler.stats
-        self._whole: list[Job] = []
+        self._crawler, self._stats = crawler, crawler.stats
+        self._whole: list[tuple[Job, int]] = []
+        self._is_interrupted = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -29,16 +32,19 @@ class Delivery:
         return delivery
 
     def _site_ended(self, site: Site) -> None:
-        if site.is_whole:
-            self._whole.append(site.job)
+        self._is_interrupted |= site.report.limit == STOPPED
+        if site.whole_pass:
+            self._whole.append((site.job, site.whole_pass))
 
     def _stopped(self) -> None:
         if any(name.startswith(_FAILURES) for name in self._stats.get_stats()):
             logger.error("The feed is not whole. The store has all its lines for the next run.")
             self._stats.set_value("finish_reason_error", True)
             return
-        for job in self._whole:
+        for job, number in self._whole:
             try:
-                mark_reported(job)
+                mark_delivered(job, number)
             except STORE_ERRORS as error:
                 logger.error("Cannot use %s: %s", job.path, error)
+        if not self._is_interrupted and isinstance(spider := self._crawler.spider, AdcSpider):
+            spider.run.finish()

@@ -48,6 +48,8 @@ class Progress:
         for problem in spider.plan.skipped:
             self._say(f"Skipped {problem}", "yellow")
         self._say(f"Store: {spider.plan.store}")
+        if spider.run.is_resumed:
+            self._say("Resuming the run that was interrupted")
         if self._console.is_terminal:
             self._live = Live(
                 console=self._console,
@@ -112,7 +114,8 @@ class Progress:
 
 
 def _cells(report: Report) -> tuple[str, str, str, int, int, str]:
-    return report.name, report.verdict, report.state, report.pages, report.details, report.note
+    note = "; ".join(filter(None, [*(it for it in report.flags if it != "failed"), report.note]))
+    return report.name, report.verdict, report.state, report.pages, report.details, note
 
 
 def _table(reports: Iterable[Report], *, is_live: bool = False) -> Table:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from adcrawl.extract.locale import Locale, locale_of
 from adcrawl.extract.schema import Schema
-from adcrawl.page import Card, Document
+from adcrawl.page import Card, Document, Unreadable, parse
 from adcrawl.page.clues import Clue
 
 MAX_CARDS = 200
@@ -22,6 +22,14 @@ class Sheet(NamedTuple):
     def of(cls, document: Document, schema: Schema) -> "Sheet":
         page = document.page
         return cls(page.base, locale_of(page), document.clues(schema.is_wanted))
+
+    @classmethod
+    def read(cls, url: str, html: bytes, schema: Schema) -> "Sheet":
+        """A stored page that is past today's limits has no clues."""
+        try:
+            return cls.of(parse(url, html), schema)
+        except Unreadable:
+            return cls.of(parse(url, b""), schema)
 
     @classmethod
     def decoded(cls, data: bytes) -> "Sheet":

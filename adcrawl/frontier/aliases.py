@@ -2,28 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from adcrawl.frontier.identity import url_key
+from adcrawl.page.steady import is_token
 from adcrawl.page.urls import address
 
 PROOFS = 2
-"""A part is idle once it has made no difference to so many pages, and a difference to none."""
-_TOKEN = re.compile(
-    r"(?=[\w-]*\d)(?=[\w-]*[a-zA-Z])[0-9a-fA-F-]{8,}|\w{20,}"
-    r"|(?=\w*\d\w*\d|(?=\w*[a-z])\w+[A-Z]\w*[A-Z])[a-zA-Z0-9_]{10,}"
-)
+"""A part is idle once it has made no difference to so many pages, and one to next to none."""
 _OF_PATTERN = " in "
 _IN_PATH = re.compile(r"[;/(](?:\w+[=(])?([\w-]{8,})\)*(?=/|$)")
-
-
-def is_token(value: str) -> bool:
-    """It looks random."""
-    return len(value) >= 8 and bool(_TOKEN.fullmatch(value))
-
-
-def without_tokens(url: str) -> str:
-    return re.sub(r"(?<=[=/(])[\w-]{8,}", lambda it: "" if is_token(it[0]) else it[0], url)
 
 
 class Aliases:
@@ -33,6 +21,16 @@ class Aliases:
         self._proofs: defaultdict[str, set[str]] = defaultdict(set)
         self._disproofs: defaultdict[str, set[str]] = defaultdict(set)
         self.idle: set[str] = set()
+
+    def recall(self, parts: Iterable[str]) -> None:
+        for part in parts:
+            self._proofs[part].update(map(str, range(PROOFS)))
+            self.idle.add(part)
+
+    def lasting(self, items: Iterable[str]) -> list[str]:
+        """The idle parts that will stay so: tokens, and parameters of these items' addresses."""
+        patterns = {address(url.partition("?")[0]).pattern for url in items} if self.idle else ()
+        return [it for it in self.idle if it.partition(_OF_PATTERN)[2] in ("", *patterns)]
 
     def key(self, url: str) -> str:
         """The same for the addresses that are known to show one page."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, StrEnum, auto
 
 
 class Rank(IntEnum):
@@ -18,7 +18,7 @@ class Rank(IntEnum):
     """A stored page that nothing has linked to in this run."""
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     PAGE = auto()
     SITEMAP = auto()
     DATA = auto()
@@ -51,6 +51,15 @@ class Link:
     taken: bool = False
     taken_at: int = 0
     """Its depth when it was taken."""
+    is_settled: bool = False
+    """What it gave is in the store."""
+    is_listed: bool = False
+    """More than an item's page leads to it."""
+    has_card: bool = False
+    """On a page that is no item's."""
+    is_item: bool = False
+    is_way: bool = False
+    """It has led to items."""
     moved_to: str | None = None
     """The key of the address that it redirects to, or that shows the same."""
     is_fruitful: bool = False

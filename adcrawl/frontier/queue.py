@@ -1,6 +1,6 @@
 """A site's known links, and which of them is fetched next."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from adcrawl.frontier.aliases import Aliases
 from adcrawl.frontier.identity import url_key
@@ -11,8 +11,17 @@ from adcrawl.frontier.traps import Traps
 
 
 class Frontier:
-    def __init__(self, scope: Scope, capacity: int, order: Order) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        capacity: int,
+        order: Order,
+        holds: Callable[[Link], bool] = lambda _: False,
+    ) -> None:
+        """A link that something `holds` is passed over until that requeues it."""
         self._scope, self._capacity, self._order = scope, capacity, order
+        self._holds = holds
+        self._queued: list[Link] = []
         self.traps, self.aliases = Traps(), Aliases()
         self.items = 0
         """How many links have been taken for items'."""
@@ -41,7 +50,10 @@ class Frontier:
             if link in self.too_deep:
                 self.too_deep.remove(link)
                 self.again(link)
+        link.is_listed |= parent is not None and not parent.is_item
         if rank < link.rank and not link.taken:
+            if link.rank is Rank.RECHECK and self.aliases.key(url) == self.aliases.key(link.url):
+                link.url = url  # the stored one may hold an old session's token
             link.rank, link.parent, link.looks = rank, parent, looks
             link.explore |= rank is Rank.PAGER
             self._push(link)
@@ -54,6 +66,22 @@ class Frontier:
                 url, key, parent.depth + (rank is Rank.OTHER), rank, True, parent, body=body
             )
             self._push(self._by_key[key])
+
+    @property
+    def links(self) -> Iterable[Link]:
+        return self._by_key.values()
+
+    def find(self, key: str) -> Link | None:
+        return self._by_key.get(key) or self._by_key.get(self.aliases.key(f"http://{key}"))
+
+    def lead(self, key: str, target: Link) -> None:
+        """An address with that key is known to give the target's page."""
+        self._by_key.setdefault(key, target)
+
+    def drain(self) -> list[Link]:
+        """The links that have been queued since the last time."""
+        queued, self._queued = self._queued, []
+        return queued
 
     def refuse(self, link: Link) -> None:
         """It was too deep. A shorter way to it may have turned up since, or may yet."""
@@ -76,6 +104,10 @@ class Frontier:
         if link is None or (items_only and link.rank > Rank.PAGER):
             return None
         self._order.pop()
+        return self.seize(link)
+
+    def seize(self, link: Link) -> Link:
+        """Take a link, be it out of turn."""
         self.traps.count(link)
         link.taken, link.taken_at = True, link.depth
         return link
@@ -85,7 +117,9 @@ class Frontier:
         return self._peek() is not None
 
     def _peek(self) -> Link | None:
-        while (link := self._order.best()) and (link.taken or not self.traps.admit(link)):
+        while (link := self._order.best()) and (
+            link.taken or self._holds(link) or not self.traps.admit(link)
+        ):
             self._order.pop()
         return link
 
@@ -99,14 +133,14 @@ class Frontier:
 
     def claim(self, url: str, via: Link) -> bool:
         """`via` redirects here. False where the address has been fetched for its own sake."""
-        key = url_key(url)
+        key, page = url_key(url), self.aliases.key(url)
         via.moved_to = key if key != via.key else None
-        known = self._by_key.setdefault(self.aliases.key(url), via)
+        known = self._by_key.setdefault(page, via)
         if known is via:
             return True
         if known.taken:
             return False
-        known.taken, self._by_key[self.aliases.key(url)] = True, via
+        known.taken, self._by_key[page] = True, via
         return True
 
     def twin(self, url: str, prints: tuple[str, ...], likeness: str) -> str | None:
@@ -157,4 +191,6 @@ class Frontier:
             self.items += not link.is_echo
         if link.rank is Rank.PAGER and link.parent:
             link.head = link.parent.head or link.parent
+        if Rank.SEED < link.rank < Rank.RECHECK:
+            self._queued.append(link)
         self._order.push(link)

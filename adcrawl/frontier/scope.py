@@ -40,6 +40,18 @@ def default_scope(url: str) -> str:
     return "site" if is_home and registered_domain(host) in ("", host) else "section"
 
 
+class Exclusions:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._patterns = [f"*{it.replace('[', '[[]').replace('?', '[?]')}*" for it in patterns]
+
+    def __call__(self, url: str) -> bool:
+        if (has_login := "@" in authority_of(url)) or not self._patterns:
+            return has_login
+        target = url.partition(authority_of(url))[2]
+        spellings = target, unquote(target)
+        return any(fnmatchcase(it, pattern) for pattern in self._patterns for it in spellings)
+
+
 class Scope:
     def __init__(self, seeds: Sequence[str], kind: str, exclude: Sequence[str] = ()) -> None:
         self.site = site_of(seeds[0])
@@ -47,9 +59,7 @@ class Scope:
         """Only these may have a private address."""
         self.moved_to: list[str] = []
         self._sections = {Section.of(url) for url in seeds} if kind == "section" else None
-        self._exclude = [
-            f"*{pattern.replace('[', '[[]').replace('?', '[?]')}*" for pattern in exclude
-        ]
+        self.excludes = Exclusions(exclude)
 
     def has(self, url: str) -> bool:
         """Is it on the site?"""
@@ -59,15 +69,6 @@ class Scope:
     def allows(self, url: str) -> bool:
         """May it be fetched as the site's own?"""
         return self.has(url) and not self.excludes(url)
-
-    def excludes(self, url: str) -> bool:
-        if not self._exclude:
-            return "@" in authority_of(url)
-        target = url.partition(authority_of(url))[2]
-        spellings = target, unquote(target)
-        return "@" in authority_of(url) or any(
-            fnmatchcase(s, pattern) for pattern in self._exclude for s in spellings
-        )
 
     def explores(self, url: str) -> bool:
         """Is it in the part whose links are followed? Beyond that only items are fetched."""

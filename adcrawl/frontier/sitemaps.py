@@ -13,7 +13,8 @@ MAX_SITEMAP_SIZE, MAX_ENTRIES = 50 * 1024 * 1024, 50_000
 
 
 class Entries(NamedTuple):
-    pages: list[str]
+    pages: dict[str, str]
+    """Each with when it was last modified, if that is said."""
     sitemaps: list[str]
 
 
@@ -24,18 +25,22 @@ def read_sitemap(body: bytes) -> Entries:
             body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_SITEMAP_SIZE)
         body = body.removeprefix(BOM_UTF8).lstrip()
         if body.startswith(b"http"):
-            return Entries(body.decode(errors="replace").split(None, MAX_ENTRIES)[:MAX_ENTRIES], [])
+            urls = body.decode(errors="replace").split(None, MAX_ENTRIES)[:MAX_ENTRIES]
+            return Entries(dict.fromkeys(urls, ""), [])
         return _from_xml(body)
     except (OSError, EOFError, zlib.error, etree.XMLSyntaxError):
-        return Entries([], [])
+        return Entries({}, [])
 
 
 def _from_xml(body: bytes) -> Entries:
-    entries = Entries([], [])
+    entries = Entries({}, [])
     tags = "{*}url", "{*}sitemap"
     found = etree.iterparse(BytesIO(body), tag=tags, recover=True, resolve_entities=False)
     for _, (_, entry) in zip(range(MAX_ENTRIES), found, strict=False):
-        if url := entry.findtext("{*}loc", "").strip():
-            (entries.pages if entry.tag.endswith("url") else entries.sitemaps).append(url)
+        url = entry.findtext("{*}loc", "").strip()
+        if url and entry.tag.endswith("url"):
+            entries.pages[url] = entry.findtext("{*}lastmod", "").strip()
+        elif url:
+            entries.sitemaps.append(url)
         entry.clear()
     return entries

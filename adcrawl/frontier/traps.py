@@ -8,8 +8,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from functools import lru_cache
 
-from adcrawl.frontier.aliases import is_token
 from adcrawl.frontier.link import Link, Rank
+from adcrawl.page.steady import is_token
 from adcrawl.page.urls import address
 
 PATIENCE = {
@@ -51,6 +51,7 @@ class Traps:
 
     def count(self, link: Link) -> None:
         """It is being fetched, and counts as giving nothing until it gives something."""
+        link.family = link.family or self._family(link)
         self._streaks[link.family] += 1
         self._parts.update(*_parts(link.url, link.body))
 

@@ -13,7 +13,7 @@ from adcrawl.discovery.machine import STEPS, Machine, Verdict, lone_verdict
 from adcrawl.extract import SAMPLE, Extractor, Schema, Sheet, Value, schema_of
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
-from adcrawl.page import parse
+from adcrawl.page import Unreadable
 from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import Reading, read
 from adcrawl.store.values import pack, unpack
@@ -48,6 +48,8 @@ class Finding:
     """Each tree's name and lines, if they were asked for."""
     values: dict[str, Value] | None = None
     """Its record, if it shows a single item."""
+    trouble: str = ""
+    """Why it was not read."""
 
     @property
     def is_single(self) -> bool:
@@ -87,7 +89,11 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) 
     bodies: list[tuple[str, bytes]] = []
     cards: dict[str, str] = {}
     for saved in pages:
-        reading = read(resolve(saved.url, "") or LOCAL + "page", saved.html, judge)
+        url, trouble = resolve(saved.url, "") or LOCAL + "page", ""
+        try:
+            reading = read(url, saved.html, judge)
+        except Unreadable as error:
+            reading, trouble = read(url, "", judge), str(error)
         site = site_of(reading.page.url)
         for cluster in reading.clusters:
             keys = [url_key(card.url) for card in cluster.cards]
@@ -95,7 +101,7 @@ def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) 
         cards |= reading.said_of_items(judge)
         bodies.append((reading.page.url, pack(saved.html.encode(errors="replace"))))
         by_site[site].append(len(findings))
-        findings.append(_finding(saved, reading, judge, trees=trees))
+        findings.append(replace(_finding(saved, reading, judge, trees=trees), trouble=trouble))
     for site, numbers in by_site.items():
         if len(numbers) >= ENOUGH_TO_LEARN:
             machine = machines[site]
@@ -125,7 +131,7 @@ def _records(
 
     def sheet_of(number: int) -> Sheet:
         url, html = bodies[number]
-        return Sheet.of(parse(url, unpack(html)), schema).with_card(cards.get(url_key(url)))
+        return Sheet.read(url, unpack(html), schema).with_card(cards.get(url_key(url)))
 
     sample = {n: sheet_of(n) for n in range(0, len(bodies), len(bodies) // SAMPLE + 1)}
     extractor = Extractor(schema, list(sample.values()))

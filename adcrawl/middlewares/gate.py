@@ -1,10 +1,13 @@
 """Scope, depth, private addresses, robots.txt and each site's pace.
 
 It reads from a request's meta: ``adc_scope``, ``depth``, and if they are there ``adc_delay`` (the
-seed's own), ``adc_seed`` (the request is for that seed) and ``adc_claim`` (says whether the target
-of a redirect is still to be fetched). It sets ``adc_sitemaps``, to those that robots.txt names.
+seed's own), ``adc_seed`` (the request is for that seed), ``adc_claim`` (says whether the target of
+a redirect is still to be fetched) and ``adc_answered`` (the journal has its answer, so it goes to
+its errback unsent). It sets ``adc_sitemaps``, to those that robots.txt names.
 """
 
+import asyncio
+from functools import cached_property
 from typing import Self
 
 from scrapy import Request
@@ -13,6 +16,7 @@ from scrapy.crawler import Crawler
 from adcrawl.frontier.identity import host_of, site_of
 from adcrawl.frontier.scope import Scope
 from adcrawl.middlewares.addresses import is_private
+from adcrawl.middlewares.pauses import PauseMiddleware, pauses_of
 from adcrawl.middlewares.refusal import Refused
 from adcrawl.middlewares.robots import Robots
 from adcrawl.page.urls import resolve
@@ -42,6 +46,11 @@ class GateMiddleware:
         scope: Scope | None = meta.get("adc_scope")
         if scope is None:  # not a crawl's request: a pipeline's for a picture, say
             return
+        if meta.get("adc_answered"):
+            raise Refused(Miss.DUPLICATE)
+        if "redirect_urls" in meta:  # they were for another address
+            request.headers.pop("If-None-Match", None)
+            request.headers.pop("If-Modified-Since", None)
         url = resolve(request.url, "")
         if url is None or 0 < self._max_url < len(url):
             raise Refused(Miss.OUT_OF_SCOPE, "it leads to an address that is malformed or too long")
@@ -51,10 +60,22 @@ class GateMiddleware:
         host = host_of(url)
         if host not in scope.named_hosts and await is_private(host):
             raise Refused(Miss.OUT_OF_SCOPE, f"{host} is a private address that no seed names")
-        if is_robots:
-            return
+        if not is_robots:
+            await self._check_site(request, url)
+        # Requests for robots.txt and for a browser do not pass the scheduler.
+        while wait := self._pauses.wait_for(request):
+            await asyncio.sleep(wait)
+
+    @cached_property
+    def _pauses(self) -> PauseMiddleware:
+        return pauses_of(self._crawler)
+
+    async def _check_site(self, request: Request, url: str) -> None:
+        meta = request.meta
         meta["download_slot"] = site_of(url)
         asked = await self._robots.check(request) if self._robots else 0
+        if asked and not asked <= self._crawler.settings.getfloat("ADC_MAX_PAUSE"):
+            raise Refused(Miss.ROBOTS, f"robots.txt asks for {asked:g} seconds between requests")
         if asked or meta.get("adc_delay") is not None:
             own = meta.get("adc_delay")
             self._pace(site_of(url), max(asked, self._usual_delay if own is None else own))

@@ -12,12 +12,25 @@ _FAILURES = {
 
 
 class Refused(exceptions.IgnoreRequest):
-    def __init__(self, miss: Miss, why: str = "") -> None:
+    def __init__(self, miss: Miss, why: str = "", seconds: float = 0) -> None:
+        """`seconds` is for how long the site has asked to be left alone."""
         super().__init__(why)
-        self.miss = miss
+        self.miss, self.seconds = miss, seconds
+
+
+def miss_of(error: BaseException) -> Miss:
+    if isinstance(error, Refused):
+        return error.miss
+    # The download was cancelled as it came in, or ignored as it was decompressed.
+    is_large = isinstance(error, exceptions.DownloadCancelledError) or "MAXSIZE" in str(error)
+    return Miss.TOO_LARGE if is_large else Miss.ERROR
 
 
 def explain(error: BaseException) -> str:
+    if isinstance(error, Refused):
+        return str(error)
+    if miss_of(error) is Miss.TOO_LARGE:
+        return "it is larger than DOWNLOAD_MAXSIZE"
     for kind, words in _FAILURES.items():
         if isinstance(error, kind):
             return words

@@ -1,6 +1,7 @@
-"""robots.txt as RFC 9309 has it, fetched once for each origin."""
+"""robots.txt as RFC 9309 has it, fetched once a day for each origin."""
 
 import asyncio
+import time
 from typing import NamedTuple
 
 from protego import Protego
@@ -8,32 +9,39 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from adcrawl.frontier.identity import origin_of
+from adcrawl.frontier.rules import read_rules
 from adcrawl.middlewares.refusal import Refused, explain
 from adcrawl.sites.report import Miss
 
-MAX_SIZE = 512 * 1024
-"""Section 2.5 asks that at least 500 KiB be read."""
+LIFETIME = 24 * 60 * 60
+"""In seconds (section 2.4)."""
 
 
 class _Rules(NamedTuple):
     parsed: Protego | None
     failure: str = ""
     """Why nothing may be fetched."""
+    miss: Miss = Miss.ERROR
+    ban: float = 0
 
 
 class Robots:
     def __init__(self, crawler: Crawler, agent: str) -> None:
         self._crawler, self._agent = crawler, agent
-        self._origins: dict[str, asyncio.Future[_Rules]] = {}
+        self._origins: dict[str, tuple[float, asyncio.Future[_Rules]]] = {}
 
     async def check(self, request: Request) -> float:
         """Raises Refused unless the request is allowed. Returns the Crawl-delay."""
         origin = origin_of(request.url)
-        if origin not in self._origins:
-            self._origins[origin] = asyncio.ensure_future(self._fetch(origin, request))
-        rules = await self._origins[origin]
+        now = time.monotonic()
+        if origin not in self._origins or self._origins[origin][0] < now:
+            self._origins[origin] = (
+                now + LIFETIME,
+                asyncio.ensure_future(self._fetch(origin, request)),
+            )
+        rules = await self._origins[origin][1]
         if rules.failure:
-            raise Refused(Miss.ERROR, rules.failure)
+            raise Refused(rules.miss, rules.failure, rules.ban)
         if rules.parsed is None:
             return 0
         if not rules.parsed.can_fetch(request.url, self._agent):
@@ -47,15 +55,16 @@ class Robots:
         try:
             response = await self._crawler.engine.download_async(request)
         except Refused as refusal:
+            if refusal.seconds:
+                return _Rules(None, str(refusal), refusal.miss, refusal.seconds)
             return _Rules(None, f"robots.txt redirects, and {refusal}")
         except Exception as error:
             if "max redirections" in str(error):  # section 2.3.1.2: as if there were none
                 return _Rules(None)
             return _Rules(None, f"{origin} is unreachable: {explain(error)}")
         if response.status >= 500 or response.status == 429:
-            return _Rules(
-                None, f"robots.txt answers HTTP {response.status}, so nothing may be fetched"
-            )
+            why = f"robots.txt answers HTTP {response.status}, so nothing may be fetched"
+            return _Rules(None, why, Miss.BLOCKED if response.status == 429 else Miss.ERROR)
         if response.status >= 300:
             return _Rules(None)
-        return _Rules(Protego.parse(response.body[:MAX_SIZE].decode("utf-8-sig", "replace")))
+        return _Rules(read_rules(response.body))

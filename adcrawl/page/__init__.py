@@ -2,7 +2,8 @@
 
 from adcrawl.page.cards import Card, LinkGroup
 from adcrawl.page.document import Document
+from adcrawl.page.limits import Unreadable
 from adcrawl.page.page import Page
 from adcrawl.page.reading import parse, read_page
 
-__all__ = ["Card", "Document", "LinkGroup", "Page", "parse", "read_page"]
+__all__ = ["Card", "Document", "LinkGroup", "Page", "Unreadable", "parse", "read_page"]

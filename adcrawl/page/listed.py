@@ -32,6 +32,9 @@ _CHANGES = re.compile(
 _TEMPLATE = re.compile(r"""(/[\w/.-]{1,60}(?:/|\?\w+=))(?:\$\{|\\?["'] ?\+ ?)\w+\.(\w+)""")
 
 
+MAX_ENTRY = 100_000
+
+
 class Listing(NamedTuple):
     """The longest list of pages in some data."""
 
@@ -40,6 +43,12 @@ class Listing(NamedTuple):
     """Its entries have prices, or the like."""
     next_page: str | None = None
     total: int | None = None
+    entries: tuple[str, ...] = ()
+    """What it says of each link, as text."""
+
+    @property
+    def name(self) -> str:
+        return f"{address(self.links[0]).pattern} in data"
 
 
 def embedded_listing(scripts: list[Script], base: str) -> Listing:
@@ -55,6 +64,7 @@ def embedded_listing(scripts: list[Script], base: str) -> Listing:
 def find_listing(data: list[Any], base: str, templates: Mapping[str, str]) -> Listing:
     """`templates` has, for an entry's key, what a script puts before its value to make a link."""
     lists: defaultdict[tuple[str, ...], dict[str, bool]] = defaultdict(dict)
+    entries: dict[str, object] = {}
     next_page = total = None
     for path, entry in _objects(data, ()):
         is_item = any(map(_ITEM_KEY.search, entry))
@@ -69,10 +79,15 @@ def find_listing(data: list[Any], base: str, templates: Mapping[str, str]) -> Li
                 total = max(total or 0, value)
             for href in _hrefs(key, value, templates):
                 if (url := resolve(base, href)) and not address(url).is_picture:
-                    lists[*path, key][url] = is_item
+                    lists[*path, key][url], entries[url] = is_item, entry
     if not (found := max(lists.values(), key=lambda it: (sum(it.values()), len(it)), default={})):
         return Listing()
-    return Listing(tuple(found), sum(found.values()) * 2 > len(found), next_page, total)
+    texts = {
+        number: str(it)[:MAX_ENTRY]
+        for number, it in {id(entries[url]): entries[url] for url in found}.items()
+    }
+    said = tuple(texts[id(entries[url])] for url in found)
+    return Listing(tuple(found), sum(found.values()) * 2 > len(found), next_page, total, said)
 
 
 def _objects(data: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import compress
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from adcrawl.page.cards import Anchor, group_links
 from adcrawl.page.document import Document
@@ -17,6 +17,7 @@ from adcrawl.page.landmarks import (
     find_trail,
     repeated_text,
 )
+from adcrawl.page.limits import MAX_LINKS, Unreadable, check_markup
 from adcrawl.page.markup import read_markup, read_scripts
 from adcrawl.page.outline import Outline, Span, step
 from adcrawl.page.page import Page
@@ -50,8 +51,10 @@ def read_page(url: str, html: str | bytes) -> Page:
 
 def parse(url: str, html: str | bytes) -> Document:
     """Bytes are UTF-8."""
+    html = html.encode(errors="replace") if isinstance(html, str) else html
+    check_markup(html)
     # With scripting off, an unclosed tag inside <noscript> swallows the rest of the page.
-    tree = LexborHTMLParser(html, scripting=True)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
     scripts = read_scripts(tree)
     markup = read_markup(tree, scripts)
     tree.strip_tags(_UNSEEN, recursive=True)
@@ -59,6 +62,8 @@ def parse(url: str, html: str | bytes) -> Document:
     body = tree.body or tree.root
     assert body is not None  # the parser always makes a root
     outline = Outline(body)
+    if len(outline.by_tag["a"]) > MAX_LINKS:
+        raise Unreadable(f"it has over {MAX_LINKS:,} links")
 
     url = resolve(url, "") or url
     base = (markup.base and resolve(url, markup.base)) or url

@@ -1,16 +1,15 @@
 """The ADC stage: hold, train, label, and release a site's lines when it ends."""
 
 import asyncio
-from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from adcrawl.frontier.identity import url_key
 from adcrawl.items import VisitItem
 from adcrawl.signals import page_held, site_ended
+from adcrawl.sites.feed import Sieve
 from adcrawl.sites.site import Site
 from adcrawl.spiders.adc import AdcSpider
 from adcrawl.store.lines import Line
@@ -26,9 +25,8 @@ class AdcPipeline:
 
     def __init__(self, crawler: Crawler, spider: AdcSpider) -> None:
         self._crawler, self._spider = crawler, spider
-        self._items_only = crawler.settings.getbool("ADC_ITEMS_ONLY")
-        self._jobs = Counter(job.site for job in spider.plan.jobs)
-        self._released: defaultdict[str, set[tuple[object, ...]]] = defaultdict(set)
+        items_only = crawler.settings.getbool("ADC_ITEMS_ONLY")
+        self._sieve = Sieve((job.origin for job in spider.plan.jobs), items_only=items_only)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -40,7 +38,7 @@ class AdcPipeline:
             return item
         if item.visit:
             item.site.keep(item.visit)
-            if item.visit.page:
+            if item.visit.page and item.is_fetched:
                 self._crawler.signals.send_catch_log(page_held, site=item.site)
         if item.site.is_done:
             await self._end(item.site)
@@ -55,20 +53,7 @@ class AdcPipeline:
             for line in site.finish():
                 if line is None:
                     await asyncio.sleep(0)
-                elif self._is_wanted(line) and not self._is_repeat(site, line):
+                elif self._sieve.passes(line, site.job.origin):
                     await self.release(line)
         finally:
             self._crawler.signals.send_catch_log(site_ended, site=site)
-
-    def _is_wanted(self, line: Line) -> bool:
-        return not self._items_only or line["label"] in ("detail", "gone")
-
-    def _is_repeat(self, site: Site, line: Line) -> bool:
-        """Two sections of one site may link to the same item."""
-        if self._jobs[site.job.site] == 1:
-            return False
-        released = self._released[site.job.site]
-        mark = url_key(line["url"]), site.job.judge.vertical, line["ref"]
-        is_repeat = mark in released
-        released.add(mark)
-        return is_repeat

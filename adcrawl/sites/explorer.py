@@ -1,6 +1,7 @@
 """The fetching side of a site's crawl: what to ask for next, within its scope and budget."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,11 +12,14 @@ from adcrawl.frontier.link import Kind, Link, Rank
 from adcrawl.frontier.order import ORDERS
 from adcrawl.frontier.queue import Frontier
 from adcrawl.frontier.scope import Scope
+from adcrawl.frontier.sitemaps import Entries
 from adcrawl.page.urls import resolve
 from adcrawl.sites.guests import Guests
-from adcrawl.sites.leads import Leads
+from adcrawl.sites.leads import Leads, Mark
 from adcrawl.sites.plan import Job
 from adcrawl.sites.reserves import Reserves
+from adcrawl.sites.revisits import Revisits
+from adcrawl.sites.setbacks import Setbacks
 from adcrawl.sites.summary import MAY_BE_ITEM
 
 LINKS_A_PAGE = 30
@@ -37,6 +41,9 @@ class Limits(NamedTuple):
     order: str
     no_browser: str
     """Why no page can be rendered, if none can."""
+    refresh_passes: int
+    staleness: float
+    due_only: bool
 
 
 class Explorer:
@@ -46,17 +53,19 @@ class Explorer:
         )
         self.budget = limits.budget or UNLIMITED
         capacity = max(self.budget * LINKS_A_PAGE, 10_000)
-        self.frontier = Frontier(self.scope, capacity, ORDERS[limits.order]())
+        self.frontier = Frontier(self.scope, capacity, ORDERS[limits.order](), self._holds)
+        self.revisits, self.setbacks = Revisits(self.frontier), Setbacks()
         self.reserves = Reserves(self.frontier, all_forms=job.judge.brief.form_bias == "recall")
         self.in_flight = self.spent = self.found = 0
         self.buttons: set[Link] = set()
         """The lists that go on only at a click."""
         self.stated: int | None = None
-        self.guests = Guests(self.frontier)
+        self.guests = Guests(self.frontier, self.revisits.is_item)
         self._machine, self._limits = machine, limits
         self._sitemaps = self._dry = 0
         self._refreshed: set[Link] = set()
         self._again: list[Link] = []
+        self._ways: list[Link] = []
         self._guesses = {
             link: list(urls[1:])
             for urls in job.starts
@@ -69,27 +78,80 @@ class Explorer:
 
     @property
     def is_done(self) -> bool:
+        self._refill()
         return not self.in_flight and (self.spent >= self.budget or not self.has_more)
+
+    @property
+    def is_cut(self) -> bool:
+        """Links that are worth fetching are left."""
+        return (
+            self.has_more
+            or self.setbacks.is_closed
+            or any(map(self.revisits.is_lead, self.setbacks.left))
+        )
 
     @property
     def _is_wary(self) -> bool:
         """While pages keep turning up items, a guess waits for what those under way will show."""
         return self.in_flight > self._dry // DRY_A_GUESS
 
-    def take(self) -> Iterator[Link]:
-        """A few at a time, so that what the next page shows can still change the order."""
-        if not self.in_flight and not self.has_more:
-            known = max(self.found, self.frontier.items if self.found else 0)
-            is_short = None if self.stated is None else known < self.stated * NEARLY_ALL
-            self.reserves.release(
-                has_items=self.found > 1, is_short=is_short, can_render=not self._limits.no_browser
-            )
+    def take(self, answered: deque[str]) -> Iterator[Link]:
+        """A few at a time, so that what the next page shows can still change the order.
+
+        A resumed pass first takes the links with the keys that have been `answered`.
+        """
         while self.in_flight < min(self._limits.window, self.budget - self.spent):
-            link = self._again.pop() if self._again else self.frontier.pop(items_only=self._is_wary)
+            if (link := self._retake(answered)) is None and not answered:
+                self._refill()
+                link = (
+                    self._again.pop()
+                    if self._again
+                    else self.frontier.pop(items_only=self._is_wary)
+                )
             if link is None:
                 return
             self.in_flight += 1
             yield link
+
+    def _retake(self, answered: deque[str]) -> Link | None:
+        while answered:
+            link = self.frontier.find(answered[0])
+            if link is None and self.in_flight:  # the page that has it may be among them
+                return None
+            answered.popleft()
+            if link and not link.taken:
+                return self.frontier.seize(link)
+        return None
+
+    def retrace(self, link: Link, asked: str, url: str, moved_to: str | None) -> None:
+        """Do what the request of an answer in the journal did."""
+        guesses = self._guesses.get(link, [])
+        del guesses[: guesses.index(asked) + 1 if asked in guesses else 0]
+        link.url = asked
+        if url and link.rank is Rank.SEED:
+            self.scope.move(asked, url)
+        if url and moved_to:
+            self.frontier.claim(url, link)
+        link.moved_to = moved_to
+
+    def _holds(self, link: Link) -> bool:
+        return self.revisits.holds(link) or self.setbacks.holds(link)
+
+    def _refill(self) -> None:
+        """When the links have run out: other ways to the items, then stored pages that waited."""
+        while not self.in_flight and not self.has_more:
+            if not self.revisits.is_catching_up:
+                found = self.found + self.revisits.listed_items
+                known = max(found, self.frontier.items if found else 0)
+                is_short = None if self.stated is None else known < self.stated * NEARLY_ALL
+                self.reserves.release(
+                    has_items=found > 1, is_short=is_short, can_render=not self._limits.no_browser
+                )
+            if self.has_more or not self.revisits.release():
+                return
+
+    def is_guess(self, link: Link) -> bool:
+        return link in self._guesses
 
     def guess_again(self, link: Link) -> bool:
         """A bare domain did not answer; try it with www, or without TLS. So too for a sitemap."""
@@ -130,18 +192,28 @@ class Explorer:
                 links.append(link)
         return links
 
-    def add_mapped(self, sitemap: Link, urls: Iterable[str]) -> None:
+    def map(self, sitemap: Link, entries: Entries) -> None:
+        self.add_sitemaps(entries.sitemaps)
         sitemap.is_fruitful = True
-        for url in filter(None, (resolve(it, "") for it in urls)):
-            self.frontier.add(url, 1, Rank.MAPPED, sitemap)
+        for given, modified in entries.pages.items():
+            url = resolve(given, "")
+            if url and self.frontier.add(url, 1, Rank.MAPPED, sitemap) and modified:
+                self._see(url, Mark.of_sitemap(modified))
+        self.settle(sitemap, 0)
 
     def follow(self, link: Link, leads: Leads, is_item: float) -> None:
         """`is_item` is how surely the link's own page is a new item's."""
         frontier, known = self.frontier, self.frontier.items
-        self.found += is_item > 0.5
-        if link.explore:
-            self._follow_clusters(link, leads)
-        has_items = frontier.items > known
+        link.is_item = is_item > 0.5
+        self.found += link.is_item
+        self.spent += 1
+        has_new_cards = link.explore and self._follow_clusters(link, leads)
+        has_items = frontier.items > known or has_new_cards
+        way = link if has_items or link.is_item else None
+        while way and not way.is_way:
+            way.is_way = True
+            self._ways.append(way)
+            way = way.parent
         (link.head or link).has_items |= has_items
         link.is_fruitful = (
             has_items or is_item > MAY_BE_ITEM or frontier.traps.is_news(link, leads.words)
@@ -150,14 +222,21 @@ class Explorer:
             self._follow_rest(link, leads, has_items=has_items)
         self.settle(link, is_item)
 
+    def drain_ways(self) -> list[str]:
+        """The keys of the stored pages that have newly led to items."""
+        ways = [it.moved_to or it.key for it in self._ways if it.is_settled and not it.is_item]
+        self._ways = [it for it in self._ways if not it.is_settled]
+        return ways
+
     def settle(self, link: Link, is_item: float | None) -> None:
         """With None, the link gave no page."""
         self.guests.settle(link, is_item=None if is_item is None else is_item > 0.5)
         self._dry = 0 if (is_item or 0) > 0.5 else self._dry + 1
         self.frontier.settle(link, is_item)
 
-    def _follow_clusters(self, link: Link, leads: Leads) -> None:
-        add, depth = self.frontier.add, link.depth + 1
+    def _follow_clusters(self, link: Link, leads: Leads) -> bool:
+        """Returns whether it lists an item that at most another item has led to so far."""
+        add, depth, has_new_cards = self.frontier.add, link.depth + 1, False
         for referral, urls in leads.clusters:
             verdict, first = self._machine.clusters.get(referral.cluster), leads.items
             if verdict and verdict.is_settled:
@@ -167,11 +246,22 @@ class Explorer:
                 for url in urls
             ]
             keys = [one.key for one in links if one]
+            for url, one in () if link.is_item else zip(urls, links, strict=True):
+                if one and url in first and not one.has_card and not one.is_echo:
+                    has_new_cards = one.has_card = True
             if referral.score >= LIKELY and len(keys) < len(urls):
                 away = [url for url in urls if not self.scope.has(url)]
                 keys += map(url_key, away)
                 self.guests.offer(referral.cluster, away, link)
             self._machine.refer(referral, keys)
+        for url, mark in () if link.is_item else leads.marks.items():
+            self._see(url, mark)
+        return has_new_cards
+
+    def _see(self, url: str, mark: Mark) -> None:
+        key = self.frontier.aliases.key(url)
+        if link := self.frontier.find(key):
+            self.revisits.see(link, key, mark)
 
     def _follow_rest(self, link: Link, leads: Leads, *, has_items: bool) -> None:
         add, pager = self.frontier.add, leads.pager

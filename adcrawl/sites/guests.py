@@ -1,6 +1,7 @@
 """Items that a site shows through another, such as a hosted service for agents' stock."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from adcrawl.frontier.identity import site_of
@@ -23,8 +24,8 @@ class _Cluster:
 
 
 class Guests:
-    def __init__(self, frontier: Frontier) -> None:
-        self._frontier = frontier
+    def __init__(self, frontier: Frontier, is_stored_item: Callable[[Link], bool]) -> None:
+        self._frontier, self._is_stored_item = frontier, is_stored_item
         self._clusters: defaultdict[tuple[str, str], _Cluster] = defaultdict(_Cluster)
         self._trials: dict[Link, _Cluster] = {}
 
@@ -64,6 +65,9 @@ class Guests:
                 return
             page = cluster.waiting.pop(url)
             link = self._frontier.add(url, page.depth + 1, Rank.ITEM, page, invite=True)
-            if link and not link.taken and not is_confirmed and link not in self._trials:
+            if link and self._is_stored_item(link):
+                cluster.items += 1
+                is_confirmed = cluster.items * 2 > SAMPLE
+            elif link and not link.taken and not is_confirmed and link not in self._trials:
                 self._trials[link] = cluster
                 cluster.under_way += 1

@@ -1,6 +1,7 @@
 """The ways on from a page."""
 
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -8,17 +9,46 @@ import numpy as np
 
 from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Referral
+from adcrawl.discovery.links import PLAUSIBLE
 from adcrawl.discovery.stated import stated_count
 from adcrawl.frontier.order import NAMES_VERTICAL
+from adcrawl.page.clues.scripts import documents
 from adcrawl.page.forms import Submission, page_turns, submission_of
-from adcrawl.page.listed import Listing, data_addresses, link_templates
-from adcrawl.page.urls import address
+from adcrawl.page.limits import time_limited
+from adcrawl.page.listed import Listing, data_addresses, find_listing, link_templates
+from adcrawl.page.steady import steady
 from adcrawl.sites.reading import Reading
 
 IN_DATA = 0.7
 """How surely the entries of a list in JSON lead to items, if they have prices or the like."""
 MAX_WORDS = 400
+_NO_DIGITS = re.compile(r"\D+")
 _DATA_ATTRIBUTE = re.compile(rb""" data-[\w-]+=("[^"]{0,200}(?:\.json|api/)[^"]{0,200}")""")
+
+
+class Mark(NamedTuple):
+    """What an item's card says, or its entry in data or a sitemap."""
+
+    cluster: str
+    checksum: int
+    digits: str = ""
+
+    @classmethod
+    def of(cls, cluster: str, text: str) -> "Mark":
+        said = steady(text)
+        return cls(cluster, zlib.crc32(said.encode(errors="replace")), _NO_DIGITS.sub("", said))
+
+    @classmethod
+    def of_sitemap(cls, modified: str) -> "Mark":
+        return cls("", zlib.crc32(modified.encode(errors="replace")))
+
+    @property
+    def is_of_sitemap(self) -> bool:
+        return not self.cluster
+
+    def shows(self, price: float | None) -> bool:
+        """A card without the item's price would not tell of a new one."""
+        return not price or str(int(price))[:3].rstrip("0") in self.digits
 
 
 class Leads(NamedTuple):
@@ -37,6 +67,7 @@ class Leads(NamedTuple):
     stated: int | None = None
     """How many items it says that its list has."""
     words: frozenset[str] = frozenset()
+    marks: Mapping[str, Mark] = {}
 
 
 def leads_of(reading: Reading, judge: Judge) -> Leads:
@@ -49,9 +80,10 @@ def leads_of(reading: Reading, judge: Judge) -> Leads:
         for it in reading.clusters
     ]
     searches = [(submission_of(form, page.base), its) for form, its in reading.judgement.searches]
+    in_data = _listed(reading.listing)
     leads = Leads(
         links={url: looks for url, looks in _looks(reading, judge) if url not in barred},
-        clusters=(*clusters, *listed(reading.listing).clusters),
+        clusters=(*clusters, *in_data.clusters),
         items=items,
         searches=tuple(searches),
     )
@@ -65,7 +97,14 @@ def leads_of(reading: Reading, judge: Judge) -> Leads:
         data = data_addresses([*(it.text for it in document.scripts), *attributes], page.base)
     is_list = opinion.srp > 0.5 and (items or reading.is_shell)
     return leads._replace(
-        pager=page.pager.pages or listed(reading.listing).pager,
+        pager=page.pager.pages or in_data.pager,
+        marks={
+            card.url: Mark.of(cluster.name, page.text[slice(*card.span)])
+            for cluster in reversed(reading.clusters)
+            for card in cluster.cards
+            if cluster.score >= PLAUSIBLE
+        }
+        | dict(in_data.marks),
         pager_posts=tuple(it for form in page.forms for it in page_turns(form, page.base)),
         has_button=bool(is_list and items and page.pager.has_button),
         frames=() if len(items) > 1 else page.frames,
@@ -78,15 +117,22 @@ def leads_of(reading: Reading, judge: Judge) -> Leads:
     )
 
 
-def listed(listing: Listing) -> Leads:
+@time_limited
+def leads_in_data(url: str, body: bytes, templates: Mapping[str, str]) -> Leads:
+    return _listed(find_listing(list(documents(body.decode(errors="replace"))), url, templates))
+
+
+def _listed(listing: Listing) -> Leads:
     if not listing.links:
         return Leads()
-    name = f"{address(listing.links[0]).pattern} in data"
+    name = listing.name
+    marks = {text: Mark.of(name, text) for text in set(listing.entries)}
     return Leads(
         pager=(listing.next_page,) if listing.next_page else (),
         clusters=((Referral(IN_DATA * listing.is_of_items, name), list(listing.links)),),
         items=frozenset(listing.links if listing.is_of_items else ()),
         stated=listing.total if listing.is_of_items else None,
+        marks=dict(zip(listing.links, map(marks.__getitem__, listing.entries), strict=True)),
     )
 
 

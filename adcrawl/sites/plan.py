@@ -2,15 +2,17 @@
 
 import re
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
-from adcrawl.classify.judge import Brief, Judge
+from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
 from adcrawl.frontier.scope import default_scope
 from adcrawl.seeds import Seed, read_seeds
+from adcrawl.store.lines import Origin
 from adcrawl.store.values import digest
 from adcrawl.verticals import AUTO
 
@@ -28,6 +30,17 @@ class Job:
     judge: Judge = field(repr=False)
     path: Path
 
+    @cached_property
+    def origin(self) -> Origin:
+        brief, seed = self.judge.brief, self.seed
+        is_file = (
+            Path(brief.vertical).expanduser().is_file() and brief.vertical != self.judge.vertical
+        )
+        vertical = str(Path(brief.vertical).expanduser().absolute()) if is_file else brief.vertical
+        return Origin(
+            self.site, self.name, vertical, seed.ref, tuple(seed.exclude), brief.form_bias
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -37,29 +50,46 @@ class Plan:
 
     @property
     def record_columns(self) -> list[str]:
-        """All that a record of this run could have."""
-        judges = {job.judge.brief: job.judge for job in self.jobs}.values()
-        columns = [
-            column
-            for judge in judges
-            for ontology in judge.catalogue.ontologies
-            if judge.vertical in (AUTO, ontology.name)
-            for field in ontology.fields
-            for column in field.columns
-        ]
-        return list(dict.fromkeys([*columns, "attributes"]))
+        return record_columns({job.judge.brief: job.judge for job in self.jobs}.values())
+
+
+def record_columns(judges: Iterable[Judge]) -> list[str]:
+    """All that their records could have."""
+    columns = [
+        column
+        for judge in judges
+        for ontology in judge.catalogue.ontologies
+        if judge.vertical in (AUTO, ontology.name)
+        for field in ontology.fields
+        for column in field.columns
+    ]
+    return list(dict.fromkeys([*columns, "attributes"]))
 
 
 def make_plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
+    plan = _plan(seeds, brief, store)
+    _check_writable(store)
+    return plan
+
+
+def paths_of(seeds: str, brief: Brief, store: Path) -> set[Path]:
+    return {job.path for job in _plan(seeds, brief, store).jobs}
+
+
+def folder_name(site: str) -> str:
+    return re.sub(r"[^\w.-]|^\.", "_", site)
+
+
+def _plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
     if not seeds:
         raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
-    judge_for = cache(lambda vertical: Judge.of(brief._replace(vertical=vertical)))
-    judge_for(brief.vertical)
+    judge_of(brief)
     found, skipped = read_seeds(seeds)
     jobs: dict[Path, Job] = {}
     for seed in found:
         try:
-            job = _job(seed, judge_for(seed.vertical or brief.vertical), store)
+            judge = judge_of(brief._replace(vertical=seed.vertical or brief.vertical))
+            job = _job(seed, judge, store)
         except InputError as error:
             skipped.append(f"{seed.source}: {error}")
             continue
@@ -72,7 +102,6 @@ def make_plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
         jobs[job.path] = job
     if not jobs:
         raise InputError(skipped[-1])
-    _check_writable(store)
     return Plan(tuple(jobs.values()), store, tuple(skipped))
 
 
@@ -80,7 +109,7 @@ def _job(seed: Seed, judge: Judge, store: Path) -> Job:
     site, scope = site_of(seed.url), seed.scope or default_scope(seed.url)
     name = site if scope == "site" else url_key(seed.url).rstrip("/")
     part = "site" if scope == "site" else f"section-{digest(name.encode())[:12]}"
-    path = store / "adc" / re.sub(r"[^\w.-]|^\.", "_", site) / f"{judge.vertical}.{part}.sqlite"
+    path = store / "adc" / folder_name(site) / f"{judge.vertical}.{part}.sqlite"
     return Job(name, site, scope, seed, (_guesses(seed),), judge, path)
 
 

@@ -9,12 +9,11 @@ import threading
 import time
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from joblib.externals.loky import ProcessPoolExecutor, set_loky_pickler
 
-from adcrawl.classify.judge import Brief, Judge
+from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.sites.summary import Summary, summarise
 
 BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
@@ -22,7 +21,6 @@ BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
 BATCH = 8
 BACKLOG = 32
 """With more pages waiting for the workers, this process reads too."""
-_judge = cache(Judge.of)
 
 
 class _Task(NamedTuple):
@@ -104,7 +102,7 @@ def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:
     summaries: list[Summary | None] = [None] * len(tasks)
     for place, (url, html, brief, edition) in enumerate(tasks):
         with suppress(Exception):
-            judge = _judge(brief)
+            judge = judge_of(brief)
             if judge.edition == edition:  # else its file was edited after the crawl read it
                 summaries[place] = summarise(url, html, judge)
     # The pool collects in full every second, which would walk all that the caches hold.

@@ -79,7 +79,7 @@ def read(url: str, html: str | bytes, judge: Judge) -> Reading:
                 opinion = opinion._replace(
                     srp=max(opinion.srp, LISTS_IN_DATA * (1 - opinion.detail))
                 )
-            lists = f"{address(listing.links[0]).pattern} in data"
+            lists = listing.name
     seen = Observation(
         key=url_key(page.url),
         pattern=address(page.url).pattern,

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Miss(StrEnum):
@@ -16,6 +17,7 @@ class Miss(StrEnum):
     TOO_DEEP = "past the depth limit"
     DUPLICATE = "duplicates"
     NOT_HTML = "not HTML"
+    TOO_LARGE = "past a limit"
     UNREADABLE = "unreadable"
 
 
@@ -29,7 +31,8 @@ class Outcome(StrEnum):
     UNREACHABLE = "unreachable"
 
 
-SETBACKS = (Miss.ERROR, Miss.BLOCKED, Miss.ROBOTS, Miss.TOO_DEEP, Miss.UNREADABLE)
+STOPPED = "the run stopped before its end"
+SETBACKS = (Miss.ERROR, Miss.BLOCKED, Miss.ROBOTS, Miss.TOO_DEEP, Miss.TOO_LARGE, Miss.UNREADABLE)
 """Behind these there may have been a page."""
 
 
@@ -59,6 +62,8 @@ class Report:
     """Lists that go on only at a click."""
     left: int = 0
     """Links that were not fetched because their like gave nothing new."""
+    untried: int = 0
+    """Links to items and results that were left, since their like kept failing."""
     moved_to: str = ""
     filled: dict[str, int] = field(default_factory=dict)
     """For each field of the vertical, how many of the records have it."""
@@ -69,10 +74,26 @@ class Report:
     """Stored pages are missing, and all that answers is one and the same page."""
     other_vertical: str = ""
     seed_miss: Miss | None = None
+    seed_failure: str = ""
+    ban: str = ""
+    """How long the site has asked to be left alone."""
+    excuse: str = ""
+    """Why this run did not need to crawl it."""
+    is_redesigned: bool = False
+    flags: list[str] = field(default_factory=list)
     failure: str = ""
     """Why the site could not be crawled, or not to its end."""
     limit: str = ""
     """What cut the crawl short."""
+
+    def recall(self, entry: dict[str, Any]) -> None:
+        """Stand by the site's last stored report."""
+        self.verdict, self.cause = entry["verdict"], entry["cause"] or ""
+        self.state, self.stated, self.flags = entry["state"], entry["stated"], entry["flags"]
+
+    @property
+    def found(self) -> int:
+        return self.details + self.hidden_details
 
     @property
     def fill_rates(self) -> str:
@@ -86,21 +107,20 @@ class Report:
 
     @property
     def count(self) -> str:
-        return (
-            ""
-            if self.stated is None
-            else f"{self.stated:,} stated, {self.details + self.hidden_details:,} found"
-        )
+        return "" if self.stated is None else f"{self.stated:,} stated, {self.found:,} found"
 
     @property
     def note(self) -> str:
         misses = [f"{self.misses[it]} {it}" for it in (*SETBACKS, Miss.DEAD) if self.misses[it]]
         notes = [
+            self.excuse,
             self.cause,
+            self.ban,
+            "it was redesigned, and has been learned anew" if self.is_redesigned else "",
             self.limit,
             self.count,
             f"it has moved to {self.moved_to}" if self.moved_to else "",
-            "its stored lines stand" if self.pages and not self.fetched else "",
+            "its stored lines stand" if self.pages and not self.fetched and not self.excuse else "",
             f"{self.unconfirmed} missing pages kept for now" if self.unconfirmed else "",
             f"{self.noindex} marked noindex" if self.noindex else "",
             *(misses if self.fetched else ()),

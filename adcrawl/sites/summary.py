@@ -6,13 +6,15 @@ from typing import NamedTuple
 from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Observation
 from adcrawl.extract import Sheet
-from adcrawl.frontier.aliases import without_tokens
 from adcrawl.frontier.identity import url_key
+from adcrawl.frontier.sitemaps import Entries
 from adcrawl.page import Page
+from adcrawl.page.limits import time_limited
+from adcrawl.page.steady import without_tokens
 from adcrawl.page.urls import address, resolve
 from adcrawl.sites.leads import Leads, leads_of
 from adcrawl.sites.reading import Reading, read
-from adcrawl.store.values import Clues, Content, digest, pack
+from adcrawl.store.values import Clues, Stored, digest, pack
 
 MAY_BE_ITEM = 0.2
 """A page that is less like one has its clues gathered only if the site's model says that it is."""
@@ -29,7 +31,7 @@ _WALL = re.compile(
 
 class Summary(NamedTuple):
     seen: Observation
-    content: Content
+    content: Stored
     robots: frozenset[str]
     refresh: str | None
     leads: Leads
@@ -42,21 +44,26 @@ class Summary(NamedTuple):
     """It asks whether the visitor is human, or turns robots away."""
 
 
+Content = Summary | Leads | Entries | None
+"""Of a page, of data, of a sitemap, or of a miss."""
+
+
+@time_limited
 def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     """`html` is in UTF-8."""
     packed = pack(html)
     reading = read(url, html, judge)
     page = reading.page
-    own_text = page.title + page.own_text
+    prints, clues = _prints(reading), _clues(reading, judge)
     translations = filter(None, (resolve(page.base, it) for it in page.markup.translations))
-    content = Content(
+    content = Stored(
         url=url,
         title=page.title,
         heading=page.heading_text.strip() or page.markup.title,
         html=packed,
         body_digest=digest(packed),
-        content_digest=digest(own_text.encode(errors="replace")),
-        clues=_clues(reading, judge),
+        prints=prints if clues else (),
+        clues=clues,
         cards=reading.said_of_items(judge),
         translations=frozenset(map(url_key, translations)) - {reading.seen.key},
     )
@@ -66,7 +73,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         robots=page.markup.robots,
         refresh=resolve(url, page.markup.refresh) if page.markup.refresh else None,
         leads=leads_of(reading, judge),
-        prints=_prints(reading) or (content.body_digest,),
+        prints=prints or (content.body_digest,),
         likeness=_likeness(reading),
         is_shell=reading.is_shell,
         is_wall=_is_wall(page),

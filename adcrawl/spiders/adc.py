@@ -1,43 +1,44 @@
 """``scrapy crawl adc``: find and label the detail pages of the seeds' sites."""
 
 import asyncio
-from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
-from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from adcrawl.browser import Browser, NoBrowser, why_no_browser
-from adcrawl.configure import brief_from, configure_crawl
+from adcrawl.configure import brief_from, configure_crawl, store_from
 from adcrawl.errors import InputError
+from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.link import Kind, Link, Rank
 from adcrawl.frontier.order import ORDERS
-from adcrawl.frontier.sitemaps import MAX_SITEMAP_SIZE, read_sitemap
+from adcrawl.frontier.sitemaps import read_sitemap
 from adcrawl.items import VisitItem
-from adcrawl.middlewares import Refused, explain
-from adcrawl.page.clues.scripts import documents
-from adcrawl.page.listed import find_listing
-from adcrawl.page.urls import resolve
+from adcrawl.middlewares import Refused
+from adcrawl.page import Unreadable
 from adcrawl.signals import site_ended, site_opened
+from adcrawl.sites.answer import Answer
 from adcrawl.sites.explorer import Limits
+from adcrawl.sites.leads import leads_in_data
+from adcrawl.sites.passes import Run
 from adcrawl.sites.plan import Job, Plan, make_plan
 from adcrawl.sites.readers import Readers
 from adcrawl.sites.report import Miss
-from adcrawl.sites.site import Site, Visit
-from adcrawl.sites.summary import Summary
+from adcrawl.sites.site import Site
+from adcrawl.sites.summary import Content, Summary
+from adcrawl.spiders.answers import answer_of, failure_of, is_as_stored, request_options
+from adcrawl.store.values import Headers
 from adcrawl.verticals import AUTO
 
 MANY_SITES = 10
 """With no delay, so many will keep workers busy: they can start up while Scrapy does."""
-_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 Output = list[Request | VisitItem]
 
 
@@ -45,10 +46,10 @@ class AdcSpider(Spider):
     name = "adc"
     _browser: Browser
 
-    def __init__(self, plan: Plan, open_sites: int, workers: int, **kwargs: Any) -> None:
+    def __init__(self, plan: Plan, run: Run, open_sites: int, workers: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.plan = plan
-        self._waiting = iter(plan.jobs)
+        self.plan, self.run = plan, run
+        self._waiting = iter(run.jobs)
         self._open: dict[Site, None] = {}
         self._room = asyncio.Semaphore(open_sites)
         self._readers = Readers(workers)
@@ -65,16 +66,21 @@ class AdcSpider(Spider):
             raise InputError(
                 f"ADC_ORDER is {settings['ADC_ORDER']!r}: choose from {', '.join(ORDERS)}"
             )
-        store = Path(settings["ADC_STORE"]).expanduser().absolute()
+        if not 0 < settings.getfloat("ADC_STALENESS") <= 1:
+            raise InputError(
+                f"ADC_STALENESS is {settings['ADC_STALENESS']!r}, not a share such as 0.05"
+            )
         brief = brief_from(settings, arguments.get("vertical") or AUTO)
-        return make_plan(arguments.get("seeds"), brief, store)
+        return make_plan(arguments.get("seeds"), brief, store_from(settings))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         plan = kwargs.pop("plan", None) or cls.make_plan(crawler.settings, kwargs)
         open_sites = max(crawler.settings.getint("ADC_OPEN_SITES"), 1)
+        window = timedelta(hours=min(crawler.settings.getfloat("ADC_RESUME_HOURS"), 1e6))
+        run = Run(plan, datetime.now(UTC), window)
         spider = super().from_crawler(
-            crawler, plan, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs
+            crawler, plan, run, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs
         )
         spider._browser = Browser(crawler)
         if len(plan.jobs) >= MANY_SITES and not crawler.settings.getfloat("DOWNLOAD_DELAY"):
@@ -87,54 +93,75 @@ class AdcSpider(Spider):
         for _ in self.plan.jobs:
             await self._room.acquire()
             site = self._open_site(next(self._waiting))
+            for _ in site.begin():
+                await asyncio.sleep(0)
             for output in list(self._requests(site)) or [VisitItem(site, None)]:
                 yield output
 
-    async def parse(self, response: Response, site: Site, link: Link) -> Output:
+    async def parse(self, response: Response, site: Site, link: Link, **_: Any) -> Output:
         """Read the page, cluster its links, and ask for the likeliest detail pages first."""
-        return self._after(site, await self._visit(response, site, link))
+        answer = answer_of(response, link)
+        if is_as_stored(response):
+            answer = site.stored(link, answer)
+        return await self._receive(site, link, answer, response)
 
-    async def _visit(self, response: Response, site: Site, link: Link) -> Visit:
-        if response.status >= 300:
-            return site.missed(
-                link, _miss_for(response), f"its start page answers HTTP {response.status}"
-            )
-        if link.kind is Kind.SITEMAP:
-            return site.mapped(link, *read_sitemap(response.body))
-        url = resolve(response.url, "") or link.url
+    async def _unanswered(self, failure: Failure) -> Output:
+        asked = failure.request.cb_kwargs  # type: ignore[attr-defined]
+        site, link, error = asked["site"], asked["link"], failure.value or Exception()
+        if isinstance(error, Refused) and error.seconds and not link.is_guest:
+            site.leave_alone(error.seconds, error.miss)
+        return await self._receive(site, link, asked["journaled"] or failure_of(error, link), None)
+
+    async def _receive(
+        self, site: Site, link: Link, answer: Answer, response: Response | None
+    ) -> Output:
+        content: Content = None
         try:
-            if (
-                link.rank is not Rank.SEED
-                and isinstance(response, TextResponse)
-                and _is_json(response)
+            content = await self._read(site, link, answer)
+            if isinstance(content, Summary) and answer.headers.is_rendered:
+                site.rendering.note(link, content, was_shell=True)
+            elif (
+                isinstance(content, Summary)
+                and response
+                and site.rendering.is_wanted(link, content)
             ):
-                data = list(documents(response.text))
-                link.kind = Kind.DATA
-                return site.listed(link, find_listing(data, url, link.templates or {}))
-            if not isinstance(response, HtmlResponse):
-                return site.missed(link, Miss.NOT_HTML, "its start page is not HTML")
-            page = await self._readers.summarise(url, _in_utf8(response), site.job.judge)
-            if site.wants_rendered(link, page):
-                page = await self._rendered(response, site, link, page)
+                answer, content = await self._render(site, link, answer, response, content)
+        except Unreadable as error:
+            self.logger.warning("Skipped %s: %s", answer.url, error)
+            why = f"its start page is past a limit: {error}"
+            answer, content = answer._replace(miss=Miss.TOO_LARGE, why=why, body=b""), None
         except Exception:  # one page that breaks a parser must not stall its site
-            self.logger.exception("Cannot read %s", url)
-            return site.missed(link, Miss.UNREADABLE, "its start page is unreadable")
-        robots = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
-        return site.arrived(link, page, robots, response.meta.get("adc_sitemaps", ()))
+            self.logger.exception("Cannot read %s", answer.url)
+            why = "its start page is unreadable"
+            answer, content = answer._replace(miss=Miss.UNREADABLE, why=why, body=b""), None
+        visit = site.receive(link, answer, content)
+        return [*self._requests(site), VisitItem(site, visit, is_fetched=response is not None)]
 
-    async def _rendered(
-        self, response: HtmlResponse, site: Site, link: Link, was: Summary
-    ) -> Summary:
-        try:
-            html = await self._browser.render(response, press=was.leads.has_button)
-        except NoBrowser as error:
-            site.browser_trouble, link.render = f"Chromium did not start: {error}", False
-            return was
-        page = await self._readers.summarise(
-            resolve(response.url, "") or link.url, html, site.job.judge
+    async def _read(self, site: Site, link: Link, answer: Answer) -> Content:
+        if answer.miss:
+            return None
+        if answer.kind is Kind.SITEMAP:
+            return read_sitemap(answer.body)
+        if answer.kind is Kind.DATA:
+            return leads_in_data(answer.url, answer.body, link.templates or {})
+        return await self._readers.summarise(answer.url, answer.body, site.job.judge)
+
+    async def _render(
+        self, site: Site, link: Link, answer: Answer, response: Response, was: Summary
+    ) -> tuple[Answer, Summary]:
+        shell = response.replace(
+            cls=TextResponse, body=answer.body, encoding="utf-8", request=response.request
         )
-        site.rendered(link, was, page)
-        return page
+        try:
+            html = await self._browser.render(shell, press=was.leads.has_button)
+        except NoBrowser as error:
+            site.rendering.trouble, link.render = f"Chromium did not start: {error}", False
+            return answer, was
+        page = await self._readers.summarise(answer.url, html, site.job.judge)
+        site.rendering.note(link, page, was_shell=was.is_shell)
+        # That the shell is not modified would say nothing of what fills it.
+        headers = Headers(robots=answer.headers.robots, is_rendered=True)
+        return answer._replace(body=html, headers=headers), page
 
     async def closed(self, reason: str) -> None:
         self._readers.close()
@@ -145,39 +172,26 @@ class AdcSpider(Spider):
         yield from list(self._open)
         yield from map(self._open_site, self._waiting)
 
-    def _failed(self, failure: Failure) -> Output:
-        site, link = (failure.request.cb_kwargs[name] for name in ("site", "link"))  # type: ignore[attr-defined]
-        error = failure.value
-        if isinstance(error, Refused):
-            visit = site.missed(link, error.miss, str(error))
-        else:
-            visit = site.missed(link, Miss.ERROR, explain(error or Exception()))
-        return self._after(site, visit)
-
-    def _after(self, site: Site, visit: Visit) -> Output:
-        return [*self._requests(site), VisitItem(site, visit)]
-
     def _requests(self, site: Site) -> Iterator[Request | VisitItem]:
         explorer = site.explorer
-        for link in site.take():
+        for link, known in site.take():
+            journaled, stored = (known, Headers()) if isinstance(known, Answer) else (None, known)
             meta = {
                 "depth": link.depth,
+                "download_slot": site_of(link.url),
                 "adc_scope": explorer.scope.guest(link.url) if link.is_guest else explorer.scope,
                 "adc_delay": None if link.is_guest else site.job.seed.delay,
                 "adc_seed": link.url if link.rank is Rank.SEED else None,
                 "adc_claim": partial(explorer.frontier.claim, via=link),
+                "adc_answered": bool(journaled),
             }
-            options: dict[str, Any] = {"cb_kwargs": {"site": site, "link": link}}
-            if link.body is not None:
-                options |= {"method": "POST", "body": link.body, "headers": _FORM}
-            elif link.kind is Kind.DATA:
-                options["headers"] = {"Accept": "application/json, */*;q=0.5"}
-            elif link.kind is Kind.SITEMAP:
-                meta["download_maxsize"] = MAX_SITEMAP_SIZE
+            options = request_options(link, stored, meta)
+            options["cb_kwargs"] = {"site": site, "link": link, "journaled": journaled}
             try:
-                yield Request(link.url, self.parse, meta=meta, errback=self._failed, **options)
+                yield Request(link.url, self.parse, errback=self._unanswered, **options)
             except ValueError as error:  # a browser takes some addresses that Scrapy does not
-                yield VisitItem(site, site.missed(link, Miss.ERROR, str(error)))
+                yield VisitItem(site, site.receive(link, failure_of(error, link), None))
+                yield from self._requests(site)
 
     def _open_site(self, job: Job) -> Site:
         budget = job.seed.max_pages
@@ -186,36 +200,22 @@ class AdcSpider(Spider):
             window=self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             order=self.settings["ADC_ORDER"],
             no_browser=why_no_browser(self.settings),
+            refresh_passes=self.settings.getint("ADC_REFRESH_PASSES"),
+            staleness=self.settings.getfloat("ADC_STALENESS"),
+            due_only=self.settings.getbool("ADC_DUE_ONLY"),
         )
-        site = Site(job, limits, partial(datetime.now, UTC))
+        site = Site(job, self.run, limits, partial(datetime.now, UTC))
         self._open[site] = None
         self.crawler.signals.send_catch_log(site_opened, site=site)
         return site
 
     def _on_site_ended(self, site: Site) -> None:
         del self._open[site]
-        self._any_crawled |= site.report.fetched > 0 and not site.report.failure
+        self._any_crawled |= (
+            bool(site.report.fetched or site.report.excuse) and not site.report.failure
+        )
         self._room.release()
 
     def _on_idle(self) -> None:
         if not self._any_crawled:
             raise CloseSpider("no_site_crawled", error=True)
-
-
-def _miss_for(response: Response) -> Miss:
-    if response.status in (404, 410):
-        return Miss.DEAD
-    is_challenge = (
-        b"cf-mitigated" in response.headers or b"captcha" in response.body[:20_000].lower()
-    )
-    return Miss.BLOCKED if response.status in (401, 403, 429) or is_challenge else Miss.ERROR
-
-
-def _is_json(response: Response) -> bool:
-    return response.body[:20].lstrip()[:1] in (b"{", b"[")
-
-
-def _in_utf8(response: HtmlResponse) -> bytes:
-    if response.encoding == "utf-8":
-        return response.body.removeprefix(BOM_UTF8)
-    return response.text.encode(errors="replace")

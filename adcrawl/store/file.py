@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class StoreError(Exception):
@@ -29,11 +29,21 @@ def open_file(path: Path) -> sqlite3.Connection:
     return db
 
 
-def read_fact(path: Path, name: str) -> Any:
+def read_facts(path: Path, *names: str) -> list[Any]:
     """Without changing the file, which a crawl may be writing to."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
         _version(db, path)
-        row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return [fact_in(db, name) for name in names]
+
+
+def copy_file(path: Path, target: Path) -> None:
+    """As it was at one moment, though a crawl may be writing to it."""
+    with closing(open_file(path)) as db, closing(sqlite3.connect(target)) as copy:
+        db.backup(copy)
+
+
+def fact_in(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
     return row and json.loads(row[0])
 
 
@@ -53,4 +63,11 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     if version < FORMAT_VERSION:
         folder = files("adcrawl.store") / "formats"
         steps = [(folder / f"{n + 1}.sql").read_text() for n in range(version, FORMAT_VERSION)]
-        db.executescript(f"BEGIN; {''.join(steps)} PRAGMA user_version={FORMAT_VERSION}; COMMIT")
+        try:
+            db.executescript(
+                f"BEGIN IMMEDIATE; {''.join(steps)} PRAGMA user_version={FORMAT_VERSION}; COMMIT"
+            )
+        except sqlite3.OperationalError:
+            db.rollback()
+            if _version(db, path) < FORMAT_VERSION:  # else another process was quicker
+                raise

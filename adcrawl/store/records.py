@@ -20,6 +20,17 @@ class Item(NamedTuple):
     card: str | None
 
 
+class Before(NamedTuple):
+    """What an item had until its record was made anew."""
+
+    url: str
+    record: dict[str, Any]
+    prices: list[Any]
+    fetched_at: str
+    html: bytes | None
+    """As `pack` gives it, and only if it has been fetched with another body since."""
+
+
 class RecordStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -30,7 +41,7 @@ class RecordStore:
             db.execute("REPLACE INTO clues VALUES (?, ?, ?)", (number, *content.clues))
         else:
             db.execute("DELETE FROM clues WHERE number = ?", (number,))
-        cards = [(key, page.fetched_at, card) for key, card in content.cards.items()]
+        cards = [(key, card, page.fetched_in) for key, card in content.cards.items()]
         db.executemany(_KEEP_CARD, cards)
 
     def pending(self, edition: str) -> list[int]:
@@ -53,15 +64,30 @@ class RecordStore:
         ).fetchone()
         return Item(url, None, unpack(html), card)
 
-    def keep(self, number: int, record: dict[str, Any], edition: str) -> None:
-        self._db.execute(
-            "UPDATE pages SET record = ?, extracted_by = ? WHERE number = ?",
-            (json.dumps(record), edition, number),
-        )
+    def before(self, number: int) -> Before:
+        url, record, prices, fetched_at, html = self._db.execute(
+            "SELECT url, record, prices, fetched_at, html FROM pages"
+            " LEFT JOIN earlier USING (number) WHERE number = ?",
+            (number,),
+        ).fetchone()
+        return Before(url, json.loads(record), json.loads(prices), fetched_at, html)
 
-    def drop_repeats(self) -> None:
-        """Of the items with a reference and the very same fields, the first stored stays."""
-        self._db.execute(_DROP_REPEATS)
+    def keep(
+        self,
+        number: int,
+        record: dict[str, Any],
+        prices: list[Any],
+        edition: str,
+        *,
+        is_change: bool,
+    ) -> None:
+        self._db.execute(
+            "UPDATE pages SET record = ?1, prices = ?2, extracted_by = ?3,"
+            " is_changed = is_changed OR ?4, changed_at = iif(?4, fetched_at, changed_at)"
+            " WHERE number = ?5",
+            (json.dumps(record), json.dumps(prices), edition, is_change, number),
+        )
+        self._db.execute("DELETE FROM earlier WHERE number = ?", (number,))
 
     def filled(self) -> Counter[str]:
         """How many of the items in the feed have each field."""
@@ -72,25 +98,17 @@ class RecordStore:
         return Counter(dict(rows))
 
 
-# An item may have several cards in one run, as on the home page and in the results. The fullest
+# An item may have several cards in one pass, as on the home page and in the results. The fullest
 # stands, so that the order of fetching makes no difference.
 _KEEP_CARD = """
-    INSERT INTO cards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET seen_at = ?2, clues = ?3
-    WHERE (length(?3), ?3) >= (length(clues), clues) OR julianday(?2) - julianday(seen_at) > 0.25
+    INSERT INTO cards (key, clues, seen_in) VALUES (?1, ?2, ?3)
+    ON CONFLICT DO UPDATE SET clues = ?2, seen_in = ?3
+    WHERE (length(?2), ?2) >= (length(clues), clues) OR seen_in < ?3
 """
-_DROP_REPEATS = f"""
-    DELETE FROM pages WHERE number IN (SELECT number FROM (
-        SELECT number, row_number() OVER (
-            PARTITION BY json_remove(record, '$.attributes') ORDER BY noindex, missed, number
-        ) AS place FROM pages
-        WHERE {_ITEMS} AND json_extract(record, '$.reference') IS NOT NULL AND in_scope(url)
-        AND number NOT IN (SELECT number FROM translations)
-    ) WHERE place > 1)
-"""
-# A card from long before the page was fetched may show an old price.
+# A card from an earlier pass than its page may show an old price.
 _ITEM = """
     SELECT url, clues.sheet, cards.clues FROM pages
     LEFT JOIN clues ON clues.number = pages.number AND clues.vertical = ?
-    LEFT JOIN cards ON cards.key = pages.key AND julianday(fetched_at) - julianday(seen_at) < 0.25
+    LEFT JOIN cards ON cards.key = pages.key AND seen_in >= fetched_in
     WHERE pages.number = ?
 """

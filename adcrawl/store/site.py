@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,157 +14,119 @@ from adcrawl.classify.site import SiteModel
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
-from adcrawl.store.file import open_file
+from adcrawl.store.fates import FateStore
+from adcrawl.store.file import fact_in, open_file
+from adcrawl.store.passes import PassStore
 from adcrawl.store.records import RecordStore
 from adcrawl.store.values import Fetched, Past, digest, unpack
-
-BATCH = 25
-"""Pages to a transaction: the most that a hard kill can cost."""
 
 
 class SiteStore:
     def __init__(self, path: Path, in_scope: Callable[[str], bool] = bool) -> None:
         """Stored pages that are not `in_scope` any more stay, but are left out of the feed."""
-        self._db = open_file(path)
-        self._db.create_function("in_scope", 1, in_scope)
-        self._unsaved = 0
-        self.records = RecordStore(self._db)
-
-    def close(self) -> None:
-        try:
-            self._db.commit()
-        finally:
-            self._db.close()
+        self._db = db = open_file(path)
+        db.create_function("in_scope", 1, in_scope)
+        self.records, self.passes, self.fates = RecordStore(db), PassStore(db), FateStore(db)
+        self.commit, self.rollback = db.commit, db.rollback
+        self.close = db.close
+        """What has not been committed is dropped."""
 
     def put(self, page: Fetched, seen: Observation, edition: str, verdict: Verdict | None) -> None:
-        """With no verdict, a new page is held and a known one keeps its label."""
+        """With no verdict, a new page is held. A known one keeps its label and record for now."""
+        content = page.content
         values = {
             **page._asdict(),
-            **page.content._asdict(),
+            **content._asdict(),
             **(verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)),
+            **dict(zip(("print", "loose_print"), (*content.prints, None, None), strict=False)),
             "key": seen.key,
             "search_relevant": bool(page.search and page.search.looks_relevant),
             "search_key": page.search and page.search.key,
-            "id": digest(f"{seen.key} {page.fetched_at}".encode()),
-            "record": json.dumps({"title": page.content.heading} if page.content.heading else {}),
+            "id": digest(seen.key.encode()),
+            "spare_id": digest(f"{seen.key} {page.fetched_at}".encode()),
+            "headers": json.dumps(page.headers),
         }
+        self._db.execute(_KEEP_EARLIER, values)
         (number,) = self._db.execute(_UPSERT, values).fetchone()
         self._db.execute(
             "REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?)",
-            (number, edition, *_encoded(seen), page.content.html),
+            (number, edition, *_encoded(seen), content.html),
         )
         self.records.put(number, page)
         self._db.execute("DELETE FROM translations WHERE number = ?", (number,))
-        pairs = [(number, key) for key in page.content.translations]
+        pairs = [(number, key) for key in content.translations]
         self._db.executemany("INSERT INTO translations VALUES (?, ?)", pairs)
-        self._unsaved += 1
-        if self._unsaved >= BATCH:
-            self._db.commit()
-            self._unsaved = 0
 
     def past(self, key: str) -> Past | None:
         row = self._db.execute(
-            "SELECT title, heading, label, gone_at, opinion FROM pages JOIN contents USING (number)"
-            " WHERE key = ?",
-            (key,),
+            f"SELECT title, heading, label, gone_at, {_OBSERVED} WHERE key = ?", (key,)
         ).fetchone()
         if row is None:
             return None
         name = row["title"], row["heading"]
-        detail = Opinion(*json.loads(row["opinion"])).detail
-        return Past(name, row["label"] == "detail", bool(row["gone_at"]), detail)
+        return Past(name, row["label"] == "detail", bool(row["gone_at"]), _observation(row))
 
-    def merge(self, old: str, new: str) -> bool:
-        """`old` redirects to `new`. With the same name it is one page, and hands on its past."""
-        before, after = self.past(old), self.past(new)
-        if not before or not after or before.name != after.name:
-            return False
-        self._db.execute(
-            "UPDATE pages SET (id, first_seen, reported_digest) ="
-            " (SELECT id, first_seen, reported_digest FROM pages WHERE key = ?)"
-            " WHERE key = ? AND reported_digest IS NULL",
-            (old, new),
-        )
-        self._db.execute("DELETE FROM pages WHERE key = ?", (old,))
-        return True
+    def body(self, key: str) -> tuple[str, bytes]:
+        """A page's address and HTML."""
+        url, html = self._db.execute(
+            "SELECT url, html FROM pages JOIN contents USING (number) WHERE key = ?", (key,)
+        ).fetchone()
+        return url, unpack(html)
 
-    def join_translations(self) -> None:
-        """Items that each name the other as a translation share the id of the first seen."""
-        self._db.execute(_JOIN_TRANSLATIONS)
-
-    def missed_before(self, keys: set[str]) -> set[str]:
-        return keys & {row["key"] for row in self._db.execute("SELECT key FROM pages WHERE missed")}
-
-    def mark_missed(self, keys: set[str]) -> None:
-        self._db.executemany("UPDATE pages SET missed = 1 WHERE key = ?", [(key,) for key in keys])
-
-    def remove(self, keys: set[str], now: str) -> None:
-        """An item is remembered as gone; any other page is dropped."""
-        rows = [{"key": key, "now": now} for key in keys]
-        self._db.executemany("DELETE FROM pages WHERE key = :key AND label IS NOT 'detail'", rows)
-        self._db.executemany("UPDATE pages SET gone_at = :now WHERE key = :key", rows)
-
-    def needs_labels(self, edition: str) -> bool:
-        """Is any page held, without its record, or labelled by another edition of the models?"""
+    def is_unfinished(self) -> bool:
+        """Is any page held, or without its record?"""
         query = (
-            "SELECT 1 FROM pages JOIN contents USING (number) WHERE label IS NULL OR edition != ?"
-            " OR (label = 'detail' AND gone_at IS NULL AND extracted_by IS NULL)"
+            "SELECT 1 FROM pages WHERE label IS NULL"
+            " OR (label = 'detail' AND gone_at IS NULL AND ifnull(extracted_by, '') = '')"
         )
-        return bool(self._db.execute(query, (edition,)).fetchone())
+        return bool(self._db.execute(query).fetchone())
 
-    def live(self) -> list[tuple[str, int, str, Referral]]:
-        """The address, depth, key and referral of each page that is not gone."""
-        rows = self._db.execute(
-            "SELECT url, depth, key, cluster_score, cluster FROM pages WHERE gone_at IS NULL"
-        )
-        return [(url, depth, key, Referral(score, name)) for url, depth, key, score, name in rows]
+    def observations(self, fetched_from: int = 0) -> Iterator[Observation]:
+        """Of the live pages, or of those fetched from that pass on."""
+        query = f"SELECT {_OBSERVED} WHERE gone_at IS NULL AND fetched_in >= ? ORDER BY number"
+        return map(_observation, self._db.execute(query, (fetched_from,)))
 
-    def observations(self) -> Iterator[Observation]:
-        rows = self._db.execute(
-            "SELECT key, url, opinion, lists, tokens FROM pages JOIN contents USING (number)"
-            " WHERE gone_at IS NULL ORDER BY number"
+    def read_by_other(self, edition: str) -> list[str]:
+        """The keys of the live pages that another edition of the models has read."""
+        query = (
+            "SELECT key FROM pages JOIN contents USING (number)"
+            " WHERE edition != ? AND gone_at IS NULL"
         )
-        for key, url, opinion, lists, tokens in rows:
-            pattern = address(url).pattern
-            yield Observation(
-                key, pattern, np.frombuffer(tokens, "<u4"), Opinion(*json.loads(opinion)), lists
-            )
+        return [key for (key,) in self._db.execute(query, (edition,))]
 
-    def reread(self, edition: str, observe: Callable[[str, bytes], Observation]) -> None:
-        """Read again, from URL and HTML, each page that another edition of the models read."""
-        stale = self._db.execute(
-            "SELECT number, url FROM pages JOIN contents USING (number) WHERE edition != ?",
-            (edition,),
+    def reread(self, key: str, seen: Observation, edition: str) -> None:
+        (number,) = self._db.execute(
+            "UPDATE pages SET extracted_by = iif(extracted_by IS NULL, NULL, '') WHERE key = ?"
+            " RETURNING number",
+            (key,),
+        ).fetchone()
+        self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
+        self._db.execute(
+            "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ? WHERE number = ?",
+            (edition, *_encoded(seen), number),
         )
-        for number, url in stale.fetchall():
-            (html,) = self._db.execute(
-                "SELECT html FROM contents WHERE number = ?", (number,)
-            ).fetchone()
-            self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
-            self._db.execute(
-                "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?"
-                " WHERE number = ?",
-                (edition, *_encoded(observe(url, unpack(html))), number),
-            )
 
-    def label(
-        self, labels: Iterable[tuple[str, Verdict, Referral]], model: SiteModel | None
-    ) -> None:
-        self._db.executemany(
-            "UPDATE pages SET label = ?, confidence = ?, labelled_by = ?, vertical = ?,"
-            " has_items = ?,"
-            " cluster_score = ?, cluster = ? WHERE key = ?",
-            [(*verdict, *referral, key) for key, verdict, referral in labels],
-        )
+    def label(self, labels: Iterable[tuple[str, Verdict, Referral]], now: str) -> None:
+        rows = [(*verdict, *referral, key, now) for key, verdict, referral in labels]
+        self._db.executemany(_LABEL, rows)
+
+    def keep_model(self, model: SiteModel | None) -> None:
         self._db.execute("DELETE FROM model")
         if model:
             arrays = model.tokens.astype("<u4").tobytes(), model.weights.astype("<f8").tobytes()
             self._db.execute("INSERT INTO model VALUES (?, ?, ?)", (*arrays, model.bias))
-        self._db.commit()
+
+    def model(self) -> SiteModel | None:
+        if row := self._db.execute("SELECT * FROM model").fetchone():
+            return SiteModel(np.frombuffer(row[0], "<u4"), np.frombuffer(row[1], "<f8"), row[2])
+        return None
 
     def note(self, **facts: object) -> None:
         rows = [(name, json.dumps(value)) for name, value in facts.items()]
         self._db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+
+    def fact(self, name: str) -> Any:
+        return fact_in(self._db, name)
 
     def tally(self) -> Counter[tuple[str | None, bool]]:
         """How many live pages there are, by label and by whether they are marked noindex."""
@@ -173,14 +136,9 @@ class SiteStore:
         )
         return Counter({(label, bool(noindex)): count for label, noindex, count in rows})
 
-    def rows(self, gone_since: str) -> Iterator[sqlite3.Row]:
+    def rows(self, gone_since: str, changed_since: str) -> Iterator[sqlite3.Row]:
         """The pages that belong in a feed, each with whether its search form led to items."""
-        return self._db.execute(
-            "SELECT *, (SELECT label != 'other' FROM pages WHERE key = page.search_key) AS found"
-            " FROM pages AS page WHERE label IS NOT NULL AND NOT noindex AND in_scope(url)"
-            " AND (gone_at IS NULL OR gone_at >= ?) ORDER BY number",
-            (gone_since,),
-        )
+        return self._db.execute(_ROWS, (gone_since, changed_since))
 
     def examples(self, label: str, most: int) -> Iterator[tuple[str, bytes]]:
         """Address and HTML of some surely labelled pages: items only by the site's own model."""
@@ -193,36 +151,75 @@ class SiteStore:
         return ((url, unpack(html)) for url, html in rows)
 
     def mark_reported(self) -> None:
-        self._db.execute("UPDATE pages SET reported_digest = state")
+        self._db.execute(
+            f"UPDATE pages SET reported_as = {_SHOWN_AS}, is_changed = 0"
+            f" WHERE is_changed OR reported_as IS NOT {_SHOWN_AS}"
+        )
+
+    def prune(self, gone_before: str) -> None:
+        """A gone item keeps its record, id and prices, in case it comes back."""
+        self._db.execute(
+            "UPDATE contents SET html = x'' WHERE length(html)"
+            " AND number IN (SELECT number FROM pages WHERE gone_at < ?)",
+            (gone_before,),
+        )
+        self._db.executescript(_PRUNE)
 
 
+_SHOWN_AS = "iif(gone_at IS NULL, label, 'gone')"
+_OBSERVED = "key, url, opinion, lists, tokens FROM pages JOIN contents USING (number)"
+_KEEP_EARLIER = """
+    INSERT OR IGNORE INTO earlier SELECT number, html FROM pages JOIN contents USING (number)
+    WHERE key = :key AND extracted_by IS NOT NULL AND body_digest != :body_digest
+"""
 _UPSERT = """
     INSERT INTO pages (key, id, url, title, heading, depth, noindex, fetched_at, first_seen,
-        last_seen, changed_at, body_digest, content_digest, record, search_relevant, search_key,
-        label, confidence, labelled_by, vertical, has_items)
-    VALUES (:key, :id, :url, :title, :heading, :depth, :noindex, :fetched_at, :fetched_at,
-        :fetched_at, :fetched_at, :body_digest, :content_digest, :record, :search_relevant,
-        :search_key, :label, :confidence, :labelled_by, :vertical, :has_items)
+        last_seen, changed_at, body_digest, record, search_relevant, search_key, fetched_in,
+        headers, print, loose_print, is_way, label, confidence, labelled_by, vertical, has_items)
+    VALUES (:key, iif(EXISTS (SELECT 1 FROM pages WHERE id = :id), :spare_id, :id), :url, :title,
+        :heading, :depth, :noindex, :fetched_at, :fetched_at, :fetched_at, :fetched_at,
+        :body_digest, '{}', :search_relevant, :search_key, :fetched_in, :headers, :print,
+        :loose_print, :is_way, :label, :confidence, :labelled_by, :vertical, :has_items)
     ON CONFLICT (key) DO UPDATE SET url = :url, title = :title, heading = :heading,
-        depth = :depth, noindex = :noindex, extracted_by = NULL,
-        fetched_at = :fetched_at, last_seen = :fetched_at, gone_at = NULL, missed = 0,
-        changed_at = iif(content_digest = :content_digest, changed_at, :fetched_at),
-        body_digest = :body_digest, content_digest = :content_digest,
-        search_relevant = :search_relevant, search_key = :search_key
+        depth = :depth, noindex = :noindex, fetched_at = :fetched_at, last_seen = :fetched_at,
+        missed = 0, fetched_in = :fetched_in, headers = :headers, is_way = is_way OR :is_way,
+        print = :print, loose_print = :loose_print, body_digest = :body_digest,
+        search_relevant = :search_relevant, search_key = :search_key,
+        is_changed = is_changed OR ifnull(label != 'detail' AND title != :title, 0),
+        changed_at = iif(label != 'detail' AND title != :title, :fetched_at, changed_at),
+        extracted_by = iif(
+            extracted_by IS NULL OR (body_digest = :body_digest AND fetched_in < :fetched_in
+                AND NOT :has_new_card),
+            extracted_by, '')
     RETURNING number
 """
-
-
-_JOIN_TRANSLATIONS = """
-    UPDATE pages SET id = first.id FROM (
-        SELECT ours.number, other.id, min(other.first_seen || other.key) AS age
-        FROM translations AS ours JOIN pages AS other USING (key)
-        JOIN translations AS theirs ON theirs.number = other.number
-        JOIN pages AS own ON own.number = ours.number AND own.key = theirs.key
-        WHERE own.label = 'detail' AND other.label = 'detail' GROUP BY ours.number
-    ) AS first WHERE first.number = pages.number AND first.age < pages.first_seen || pages.key
+_LABEL = """
+    UPDATE pages SET label = ?1, confidence = ?2, labelled_by = ?3, vertical = ?4, has_items = ?5,
+        cluster_score = ?6, cluster = ?7,
+        changed_at = iif(label != ?1 AND reported_as != ?1, ?9, changed_at)
+    WHERE key = ?8
+"""
+_ROWS = f"""
+    SELECT *, {_SHOWN_AS} AS shown_as,
+        (SELECT label != 'other' FROM pages WHERE key = page.search_key) AS found
+    FROM pages AS page
+    WHERE (label != 'detail' OR extracted_by IS NOT NULL) AND NOT noindex AND in_scope(url)
+    AND (gone_at IS NULL OR gone_at >= ?) AND max(changed_at, ifnull(gone_at, '')) >= ?
+    ORDER BY number
+"""
+_PRUNE = """
+    DELETE FROM clues;
+    DELETE FROM cards WHERE key NOT IN (SELECT key FROM pages WHERE gone_at IS NULL);
+    DELETE FROM marks WHERE key IN (SELECT key FROM pages WHERE gone_at IS NOT NULL);
+    VACUUM;
+    PRAGMA wal_checkpoint(TRUNCATE);
 """
 
 
 def _encoded(seen: Observation) -> tuple[str, str, bytes]:
     return json.dumps(seen.opinion), seen.lists, seen.tokens.astype("<u4").tobytes()
+
+
+def _observation(row: sqlite3.Row) -> Observation:
+    tokens, opinion = np.frombuffer(row["tokens"], "<u4"), Opinion(*json.loads(row["opinion"]))
+    return Observation(row["key"], address(row["url"]).pattern, tokens, opinion, row["lists"])

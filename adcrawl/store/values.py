@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import zstandard
 
+from adcrawl.discovery.evidence import Observation
+
 _COMPRESSOR = zstandard.ZstdCompressor(level=-1)
 
 
@@ -23,15 +25,15 @@ class Clues(NamedTuple):
     """As `pack` gives it."""
 
 
-class Content(NamedTuple):
+class Stored(NamedTuple):
     url: str
     title: str
     heading: str
     html: bytes
     """As `pack` gives it."""
     body_digest: str
-    content_digest: str
-    """Of what has to differ for the page to count as changed."""
+    prints: tuple[str, ...]
+    """If it looks like an item: items that share one of these fingerprints are the same."""
     clues: Clues | None
     cards: dict[str, str]
     """What it says of the items that it lists, by their keys."""
@@ -49,15 +51,30 @@ class Past(NamedTuple):
     name: tuple[str, str]
     is_item: bool
     is_gone: bool
-    detail: float
+    seen: Observation
+
+
+class Headers(NamedTuple):
+    """How a page was served."""
+
+    etag: str = ""
+    last_modified: str = ""
+    robots: tuple[str, ...] = ()
+    is_rendered: bool = False
 
 
 class Fetched(NamedTuple):
-    content: Content
+    content: Stored
     depth: int
     noindex: bool
     fetched_at: str
+    fetched_in: int
+    """The number of the pass."""
+    headers: Headers
     search: Search | None
+    is_way: bool
+    """It looks as if it may list items, if not today."""
+    has_new_card: bool
 
 
 def pack(html: bytes) -> bytes:

@@ -1,0 +1,81 @@
+"""Runs and passes. A pass is one crawl of a site; a run makes one of each, or resumes them."""
+
+import secrets
+from contextlib import ExitStack, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from adcrawl.sites.plan import Job, Plan
+from adcrawl.store import STORE_ERRORS
+from adcrawl.store.file import read_facts
+from adcrawl.store.lines import stamp
+from adcrawl.store.values import digest
+
+
+class Pass(NamedTuple):
+    number: int = 0
+    run: str = ""
+    began_at: str = ""
+    touched_at: str = ""
+    """When the site last answered, or failed to."""
+    is_ended: bool = True
+    is_cut: bool = False
+    """It has left links that are worth fetching."""
+    round: int = 1
+    """The first of the passes that together are to cover the site once."""
+    design: int = 1
+    """Pages from earlier passes than this are out of date."""
+    not_before: str = ""
+    """The site has asked to be left alone until then."""
+
+    @classmethod
+    def of(cls, fact: dict[str, Any] | None) -> "Pass":
+        return cls(**fact or {})
+
+    def next(self, run: str, now: str) -> "Pass":
+        number = self.number + 1
+        first = self.round if self.is_cut else number
+        return Pass(number, run, now, self.touched_at, False, True, first, self.design)
+
+
+class Run:
+    """While it is unfinished, a file holds its name, so that the same command can take it up."""
+
+    def __init__(self, plan: Plan, now: datetime, window: timedelta) -> None:
+        self._since = stamp(now - window) if window else "never"
+        touched = {job.path: _last_pass(job).touched_at for job in plan.jobs}
+        self.jobs = sorted(plan.jobs, key=lambda job: touched[job.path])
+        """The stalest first."""
+        self.name, self.is_resumed = secrets.token_hex(8), False
+        self._resources = ExitStack()
+        self._file: Path | None = None
+        command = sorted(str(job.path.relative_to(plan.store)) for job in plan.jobs)
+        path = plan.store / "runs" / digest(repr(command).encode())
+        with suppress(
+            Timeout, OSError
+        ):  # it is running, or the disk is full, as each site will say
+            self._resources.enter_context(FileLock(path.with_suffix(".lock"), timeout=0))
+            earlier = path.read_text() if path.exists() else ""
+            self.is_resumed = bool(earlier) and max(touched.values()) >= self._since
+            if self.is_resumed:
+                self.name = earlier
+            else:
+                path.write_text(self.name)
+            self._file = path
+
+    def resumes(self, last: Pass) -> bool:
+        return last.run == self.name or (not last.is_ended and last.touched_at >= self._since)
+
+    def finish(self) -> None:
+        if self._file:
+            self._file.unlink(missing_ok=True)
+        self._resources.close()
+
+
+def _last_pass(job: Job) -> Pass:
+    with suppress(*STORE_ERRORS):
+        return Pass.of(read_facts(job.path, "last_pass")[0])
+    return Pass()
