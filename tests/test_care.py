@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from adcrawl.demo.agency import agency
 from adcrawl.demo.server import Reply
 from adcrawl.frontier.interval import LONGEST, Interval
-from adcrawl.frontier.rules import read_rules
+from adcrawl.frontier.rules import Rules
 from adcrawl.page import Unreadable, limits, parse
 from adcrawl.page.steady import steady
 
@@ -91,7 +91,7 @@ def test_robots_txt_expires(adcrawl, site):
     [b"\xef\xbbUser-agent: *\nDisallow: /baz", b"User-agent: *\nDisallow: /\nAllow: /%62az"],
 )
 def test_doubtful_rules_bar(rules):
-    assert not read_rules(rules).can_fetch("http://example.com/baz", "adcrawl")
+    assert not Rules(rules, "adcrawl").allow("http://example.com/baz")
 
 
 def test_a_name_that_turns_private_after_the_check_is_not_reached(adcrawl, site):
