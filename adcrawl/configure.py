@@ -38,6 +38,13 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
 }
 
 
+# Scrapy imports these even when they are off, which takes a tenth of a second.
+_SERVERS = {
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+}
+
+
 def brief_from(settings: BaseSettings, vertical: str) -> Brief:
     models = str(settings["ADC_MODELS"] or "")
     return Brief(vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"])
@@ -61,6 +68,9 @@ def configure_fetching(settings: BaseSettings) -> None:
 def configure_crawl(settings: BaseSettings) -> None:
     configure_fetching(settings)
     _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
+    for name, extension in _SERVERS.items():
+        if not settings.getbool(name):
+            settings["EXTENSIONS_BASE"][extension] = None
     if not why_no_browser(settings):
         configure_browser(settings)
     settings.set("METAREFRESH_ENABLED", False, "spider")  # it would parse each page a second time

@@ -1,5 +1,6 @@
 """The project's Scrapy settings. docs/settings.md describes those that users change."""
 
+import gc
 import os
 
 from platformdirs import user_data_dir
@@ -10,6 +11,9 @@ from adcrawl import ROBOT_NAME, __version__
 os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 # The matrices here are small: more threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Imports, and then each page, make thousands of objects, which would set the collector off often.
+gc.set_threshold(50_000, 20, 20)
 
 _CORES = os.cpu_count() or 1
 

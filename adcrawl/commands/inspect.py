@@ -61,7 +61,9 @@ class Command(ScrapyCommand):
                 pages: Iterable[Saved] = [_fetch(args[0], self.settings)]
             else:
                 pages = saved_pages(Path(args[0]).expanduser(), opts.url)
-            findings = inspect_pages(pages, judge, trees=opts.trees)
+            findings = inspect_pages(
+                pages, judge, trees=opts.trees, workers=self.settings.getint("ADC_WORKERS")
+            )
             if not findings:
                 raise InputError(f"no HTML pages in {args[0]}")
             for finding in (it for it in findings if it.trouble):

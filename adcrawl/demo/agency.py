@@ -89,7 +89,7 @@ def agency_of(stock: list[Home], path_of: Callable[[Home], str] = slug_path) -> 
     }
     for page in range(1, last + 1):
         shown = cards(stock[(page - 1) * PAGE_SIZE : page * PAGE_SIZE], path_of)
-        body = f"<p>{homes} results</p>{shown}{_pager(page, last)}"
+        body = f"<p>{homes} results</p>{shown}{pager(page, last)}"
         pages[_results_path(page)] = layout("Homes for sale", body)
     for place, home in enumerate(stock):
         pages[path_of(home)] = detail(home, cards(stock[place + 1 : place + 4], path_of))
@@ -146,7 +146,7 @@ def _index(title: str, links: dict[str, str]) -> str:
     return layout(title, f'<ul class="teasers">{items}</ul>')
 
 
-def _pager(page: int, last: int) -> str:
+def pager(page: int, last: int) -> str:
     previous = f'<a href="{_results_path(page - 1)}">Previous</a>' if page > 1 else ""
     following = f'<a href="{_results_path(page + 1)}">Next</a>' if page < last else ""
     return f'<p class="pager">{previous}{following}</p>'

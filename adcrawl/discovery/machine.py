@@ -82,8 +82,9 @@ class Machine:
         self._sample: dict[str, Observation] = {}
         self._strata: Counter[tuple[str, str]] = Counter()
         self._members: defaultdict[str, set[str]] = defaultdict(set)
+        self._patterns: Counter[str] = Counter()
         self._odds: dict[str, float] = {}
-        self._news = 0
+        self._news = self._taken = 0
         self._is_stale = False
 
     def refer(self, referral: Referral, keys: list[str]) -> None:
@@ -103,9 +104,11 @@ class Machine:
         is_news = self._is_news(page)
         is_wanted = len(self._sample) < FIRST_PAGES or self._strata[stratum] < PAGES_A_CLUSTER
         if page.key in self._sample or ((is_wanted or is_news) and self._has_room(page)):
+            self._patterns[page.pattern] += page.key not in self._sample
             self._sample[page.key] = page
             self._strata[stratum] += 1
             self._news += is_news
+            self._taken += 1
             self._is_stale = True
 
     def replay(self, pages: Iterable[Observation]) -> None:
@@ -134,11 +137,13 @@ class Machine:
         return self._is_news(page) and not (before and self._is_news(before))
 
     def forget(self, key: str) -> None:
-        self._is_stale |= self._sample.pop(key, None) is not None
+        if page := self._sample.pop(key, None):
+            self._patterns[page.pattern] -= 1
+            self._is_stale = True
 
     def learn(self) -> bool:
         """Train, or train again, if enough has turned up. Returns whether the model is new."""
-        if self._news < max(STEPS[0].positives, len(self._sample) // 4):
+        if self._news < max(STEPS[0].positives, self._taken // 4):
             return False
         return self._review(is_last=False)
 
@@ -189,11 +194,11 @@ class Machine:
         place of a page of its commonest pattern."""
         if len(self._sample) < MAX_SAMPLE:
             return True
-        patterns = Counter(p.pattern for p in self._sample.values())
+        patterns = self._patterns
         if page.opinion.detail < 0.3 and patterns[page.pattern] >= PAGES_A_CLUSTER:
             return False
         commonest = patterns.most_common(1)[0][0]
-        del self._sample[next(k for k, p in self._sample.items() if p.pattern == commonest)]
+        self.forget(next(k for k, p in self._sample.items() if p.pattern == commonest))
         return True
 
     def _could_be_ours(self, opinion: Opinion) -> bool:

@@ -4,7 +4,7 @@ what is the same on them all."""
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from adcrawl.extract.locale import Locale
 from adcrawl.extract.mention import MARKUP, SAME, VISIBLE, Mention, squeezed
@@ -25,6 +25,7 @@ HOPELESS = -2
 WITNESSES = 4
 """A field that has places of its own is read from so many of them."""
 NEAR = 15
+_Page = TypeVar("_Page")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class _Lesson(NamedTuple):
     places: set[str]
 
 
+def spread(pages: list[_Page]) -> list[_Page]:
+    """The sample to learn from."""
+    return pages[:: len(pages) // SAMPLE + 1]
+
+
 def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) -> Layout:
     layout = Layout(site_locale(sheets, schema))
     # Several addresses may show one item, and that says nothing of what items share.
@@ -82,9 +88,10 @@ def learn(sheets: list[Sheet], schema: Schema, rankers: Mapping[str, Ranker]) ->
         sure.update({name: it for name, it in choices.items() if it.probability > SURE})
         filled.update(name for name, it in choices.items() if it.probability > FAIR)
     rare = {name for name in schema.fields if filled[name] < FEW * len(lessons) - 1}
-    signs = _place_signs(lessons)
+    bare_places = list(map(_bare_places, lessons))
+    signs = _place_signs(lessons, bare_places)
     usual = {it for it, sign in signs.items() if sign == "usual place"}
-    bare = Counter(it for lesson in lessons for it in _bare_places(lesson))
+    bare = Counter(it for places in bare_places for it in places)
     kept: defaultdict[str, Fields] = defaultdict(frozenset)
     for name, place in usual:
         if bare[name, place] >= MOST * sum(
@@ -146,14 +153,16 @@ def _is_all(count: int, total: int) -> bool:
     return count >= total - total // 8
 
 
-def _place_signs(lessons: list[_Lesson]) -> dict[tuple[str, str], str]:
+def _place_signs(
+    lessons: list[_Lesson], bare_places: list[set[tuple[str, str]]]
+) -> dict[tuple[str, str], str]:
     """A place is a field's if, on the pages that have it, it holds their surest value."""
     differed, agreed = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     values: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
-    for lesson in lessons:
+    for lesson, bare in zip(lessons, bare_places, strict=True):
         sure = lesson.sure
         places = {(name, it.clue.place) for name in sure for it in sure[name].mentions}
-        places |= _bare_places(lesson)
+        places |= bare
         differed.update(
             {(name, it.clue.place) for name in sure for it in lesson.found[name]} - places
         )

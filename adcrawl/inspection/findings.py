@@ -3,23 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
-from adcrawl.classify.judge import Judge, Judgement
+from adcrawl.classify.judge import Brief, Judge, Judgement, judge_of
 from adcrawl.classify.measures import OWN
 from adcrawl.classify.trees import FORM, MANY, ONE, draw
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import STEPS, Machine, Verdict, lone_verdict
-from adcrawl.extract import SAMPLE, Extractor, Schema, Sheet, Value, schema_of
+from adcrawl.extract import Extractor, Schema, Sheet, Value, schema_of, spread
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
 from adcrawl.page import Unreadable
 from adcrawl.page.urls import resolve
 from adcrawl.sites.reading import Reading, read
-from adcrawl.store.values import pack, unpack
+from adcrawl.sites.summary import clues_of
+from adcrawl.store.values import Clues, pack, unpack
 from adcrawl.verticals.fields import COMMON
 
 ENOUGH_TO_LEARN = STEPS[0].positives + STEPS[0].negatives
+ALONE = 500
+"""So many pages are read before workers are worth starting."""
 ENOUGH_FACTS = 2
 """A page that does not look like an item is one all the same if so many fields are found."""
 
@@ -80,62 +84,92 @@ class Finding:
         }
 
 
-def inspect_pages(pages: Iterable[Saved], judge: Judge, *, trees: bool = False) -> list[Finding]:
-    findings: list[Finding] = []
-    machines: defaultdict[str, Machine] = defaultdict(
-        lambda: Machine(judge.vertical, judge.familiar)
-    )
-    by_site = defaultdict(list)
-    bodies: list[tuple[str, bytes]] = []
-    cards: dict[str, str] = {}
-    for saved in pages:
-        url, trouble = resolve(saved.url, "") or LOCAL + "page", ""
-        try:
-            reading = read(url, saved.html, judge)
-        except Unreadable as error:
-            reading, trouble = read(url, "", judge), str(error)
-        site = site_of(reading.page.url)
-        for cluster in reading.clusters:
-            keys = [url_key(card.url) for card in cluster.cards]
-            machines[site].refer(Referral(cluster.score, cluster.name), keys)
-        cards |= reading.said_of_items(judge)
-        bodies.append((reading.page.url, pack(saved.html.encode(errors="replace"))))
-        by_site[site].append(len(findings))
-        findings.append(replace(_finding(saved, reading, judge, trees=trees), trouble=trouble))
-    for site, numbers in by_site.items():
-        if len(numbers) >= ENOUGH_TO_LEARN:
-            machine = machines[site]
-            machine.replay(findings[number].seen for number in numbers)
-            machine.finish()
-            for number in numbers:
-                if machine.model and (verdict := machine.label(findings[number].seen)):
-                    findings[number] = replace(findings[number], verdict=verdict)
-        singles = defaultdict(list)
-        for number in numbers:
-            if (finding := findings[number]).may_be_single:
-                singles[finding.verdict.vertical or judge.vertical].append(number)
-        for vertical, its in singles.items():
-            schema = schema_of(judge.catalogue, vertical)
-            found = _records([bodies[n] for n in its], cards, schema)
-            for number, values in zip(its, found, strict=True):
-                facts = [it for it in values if it in schema.fields and it not in COMMON]
-                if findings[number].is_single or len(facts) >= ENOUGH_FACTS:
-                    findings[number] = replace(findings[number], values=values)
+class _Read(NamedTuple):
+    """What is kept of a page until its site has been learned."""
+
+    finding: Finding
+    referrals: list[tuple[Referral, list[str]]]
+    cards: dict[str, str]
+    url: str
+    html: bytes
+    clues: Clues | None
+
+
+def inspect_pages(
+    pages: Iterable[Saved], judge: Judge, *, trees: bool = False, workers: int = 0
+) -> list[Finding]:
+    pages = iter(pages)
+    pages_read = [_read(it, judge.brief, trees) for it in islice(pages, ALONE if workers else None)]
+    if workers and len(pages_read) == ALONE:
+        from joblib import Parallel, delayed
+
+        pages_read += Parallel(workers)(delayed(_read)(it, judge.brief, trees) for it in pages)
+    cards = {key: card for page in pages_read for key, card in page.cards.items()}
+    by_site: defaultdict[str, dict[int, _Read]] = defaultdict(dict)
+    for number, page in enumerate(pages_read):
+        by_site[site_of(page.url)][number] = page
+    findings: dict[int, Finding] = {}
+    for its in by_site.values():
+        findings |= zip(its, _together(list(its.values()), cards, judge), strict=True)
+    return [findings[number] for number in range(len(pages_read))]
+
+
+def _read(saved: Saved, brief: Brief, trees: bool) -> _Read:
+    judge, url, trouble = judge_of(brief), resolve(saved.url, "") or LOCAL + "page", ""
+    html = saved.html.encode(errors="replace")
+    try:
+        reading = read(url, html, judge)
+    except Unreadable as error:
+        reading, trouble = read(url, "", judge), str(error)
+    referrals = [
+        (Referral(it.score, it.name), [url_key(card.url) for card in it.cards])
+        for it in reading.clusters
+    ]
+    finding = replace(_finding(saved, reading, judge, trees=trees), trouble=trouble)
+    cards, clues = reading.said_of_items(judge), clues_of(reading, judge)
+    return _Read(finding, referrals, cards, reading.page.url, pack(html), clues)
+
+
+def _together(pages: list[_Read], cards: dict[str, str], judge: Judge) -> list[Finding]:
+    """The pages of one site."""
+    findings = [page.finding for page in pages]
+    if len(pages) >= ENOUGH_TO_LEARN:
+        machine = Machine(judge.vertical, judge.familiar)
+        for referral, keys in (pair for page in pages for pair in page.referrals):
+            machine.refer(referral, keys)
+        machine.replay(finding.seen for finding in findings)
+        machine.finish()
+        if machine.model:
+            findings = [
+                replace(it, verdict=machine.label(it.seen) or it.verdict) for it in findings
+            ]
+    singles = defaultdict(list)
+    for number, finding in enumerate(findings):
+        if finding.may_be_single:
+            singles[finding.verdict.vertical or judge.vertical].append(number)
+    for vertical, its in singles.items():
+        schema = schema_of(judge.catalogue, vertical)
+        for number, values in zip(
+            its, _records([pages[n] for n in its], cards, schema), strict=True
+        ):
+            facts = [it for it in values if it in schema.fields and it not in COMMON]
+            if findings[number].is_single or len(facts) >= ENOUGH_FACTS:
+                findings[number] = replace(findings[number], values=values)
     return findings
 
 
 def _records(
-    bodies: list[tuple[str, bytes]], cards: dict[str, str], schema: Schema
+    pages: list[_Read], cards: dict[str, str], schema: Schema
 ) -> Iterator[dict[str, Value]]:
-    """Of the detail pages of one site."""
+    def sheet_of(page: _Read) -> Sheet:
+        if page.clues and page.clues.vertical == schema.ontology.name:
+            sheet = Sheet.decoded(unpack(page.clues.sheet))
+        else:
+            sheet = Sheet.read(page.url, unpack(page.html), schema)
+        return sheet.with_card(cards.get(url_key(page.url)))
 
-    def sheet_of(number: int) -> Sheet:
-        url, html = bodies[number]
-        return Sheet.read(url, unpack(html), schema).with_card(cards.get(url_key(url)))
-
-    sample = {n: sheet_of(n) for n in range(0, len(bodies), len(bodies) // SAMPLE + 1)}
-    extractor = Extractor(schema, list(sample.values()))
-    return (extractor.values(sample.get(n) or sheet_of(n)) for n in range(len(bodies)))
+    extractor = Extractor(schema, list(map(sheet_of, spread(pages))))
+    return map(extractor.values, map(sheet_of, pages))
 
 
 def _finding(saved: Saved, reading: Reading, judge: Judge, *, trees: bool) -> Finding:

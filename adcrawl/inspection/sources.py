@@ -7,8 +7,6 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
-from warcio.archiveiterator import ArchiveIterator
-from warcio.exceptions import ArchiveLoadFailed
 
 from adcrawl.errors import InputError
 from adcrawl.page.urls import resolve
@@ -58,6 +56,9 @@ def _folder(folder: Path, url: str | None) -> Iterator[Saved]:
 
 
 def _warc(path: Path) -> Iterator[Saved]:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
     with path.open("rb") as stream:
         try:
             for record in ArchiveIterator(stream):

@@ -9,6 +9,8 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
+from adcrawl.errors import InputError
+
 MAX_TAGS, MAX_NESTING, MAX_LINKS, MAX_ATTRIBUTES = 200_000, 5_000, 20_000, 2_000
 MAX_REOPENED = 500_000
 """The parser opens each unclosed <b> or <font> again in every later block."""
@@ -33,7 +35,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-class Unreadable(Exception):
+class Unreadable(InputError):
     """A page is past a limit, which the message names."""
 
 
@@ -41,7 +43,7 @@ def check_markup(html: bytes) -> None:
     text = np.frombuffer(html + b"      ", np.uint8)
     starts = np.flatnonzero(text == ord("<"))
     if len(starts) > MAX_TAGS:
-        raise Unreadable(f"it has over {MAX_TAGS:,} tags")
+        raise Unreadable(f"a page has over {MAX_TAGS:,} tags")
     long = starts[np.diff(starts, append=len(text)) > 2 * MAX_ATTRIBUTES]
     if any(_CROWDED.match(html, start) for start in long.tolist()):
         raise Unreadable(f"a tag has over {MAX_ATTRIBUTES:,} attributes")
@@ -56,11 +58,11 @@ def check_markup(html: bytes) -> None:
     depths = steps.cumsum()
     unclosed = np.bincount(kinds, steps).clip(0)
     if max((depths - np.minimum.accumulate(depths)).max(), unclosed.sum()) > MAX_NESTING:
-        raise Unreadable(f"it is nested over {MAX_NESTING:,} deep")
+        raise Unreadable(f"a page is nested over {MAX_NESTING:,} deep")
     reopened = MAX_REOPENED // len(starts)
     is_sloppy = unclosed[: len(_FORMATTING.split()) + 1].sum() > max(reopened, 100)
     if is_sloppy and len(set(_FORMATTING_TAG.findall(html))) > max(reopened, 100):
-        raise Unreadable("it leaves too many formatting tags open")
+        raise Unreadable("a page leaves too many formatting tags open")
 
 
 def time_limited(function: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -69,7 +71,7 @@ def time_limited(function: Callable[_P, _T]) -> Callable[_P, _T]:
         return function
 
     def give_up(*_: object) -> None:
-        raise Unreadable(f"it takes over {MAX_SECONDS} seconds to read")
+        raise Unreadable(f"a page takes over {MAX_SECONDS} seconds to read")
 
     @wraps(function)
     def limited(*args: _P.args, **kwargs: _P.kwargs) -> _T:

@@ -63,7 +63,7 @@ def parse(url: str, html: str | bytes) -> Document:
     assert body is not None  # the parser always makes a root
     outline = Outline(body)
     if len(outline.by_tag["a"]) > MAX_LINKS:
-        raise Unreadable(f"it has over {MAX_LINKS:,} links")
+        raise Unreadable(f"a page has over {MAX_LINKS:,} links")
 
     url = resolve(url, "") or url
     base = (markup.base and resolve(url, markup.base)) or url
@@ -103,7 +103,7 @@ def parse(url: str, html: str | bytes) -> Document:
         template=template_of(outline),
         links=links,
         frames=tuple(filter(None, (resolve(base, source) for source in sources))),
-        nofollow=_nofollow(outline, anchors) if b"nofollow" in tree.raw_html else frozenset(),
+        nofollow=_nofollow(outline, anchors),
         picture_links=sum(it.is_picture for it in looks.values()),
         groups=tuple(groups),
         pager=find_pager(outline, anchors, url, declared_next),

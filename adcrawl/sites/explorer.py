@@ -29,6 +29,8 @@ NEARLY_ALL = 0.95
 """Of a stated count, which is seldom exact."""
 DRY_A_GUESS = 8
 """For each so many requests in a row that find no item, one more guess may be under way."""
+READ_AHEAD = 3
+"""Fetching may be so many windows ahead of reading."""
 MAX_SITEMAPS = 200
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz")
 _PAGE_NUMBER = re.compile(r"(?<=[?&])(page|p|pg|paged|offset|start|skip|from)=(\d{1,6})", re.I)
@@ -57,6 +59,8 @@ class Explorer:
         self.revisits, self.setbacks = Revisits(self.frontier), Setbacks()
         self.reserves = Reserves(self.frontier, all_forms=job.judge.brief.form_bias == "recall")
         self.in_flight = self.spent = self.found = 0
+        self.being_read = 0
+        """Those in flight that have arrived, and so leave room for another request."""
         self.buttons: set[Link] = set()
         """The lists that go on only at a click."""
         self.stated: int | None = None
@@ -100,7 +104,8 @@ class Explorer:
 
         A resumed pass first takes the links with the keys that have been `answered`.
         """
-        while self.in_flight < min(self._limits.window, self.budget - self.spent):
+        window = self._limits.window + min(self.being_read, READ_AHEAD * self._limits.window)
+        while self.in_flight < min(window, self.budget - self.spent):
             if (link := self._retake(answered)) is None and not answered:
                 self._refill()
                 link = (

@@ -7,11 +7,9 @@ import signal
 import sys
 import threading
 import time
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
 from typing import NamedTuple
-
-from joblib.externals.loky import ProcessPoolExecutor, set_loky_pickler
 
 from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.sites.summary import Summary, summarise
@@ -33,14 +31,21 @@ class _Task(NamedTuple):
 class Readers:
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool: Executor | None = None
         self._waiting: list[tuple[_Task, asyncio.Future[Summary | None]]] = []
         self._running: set[asyncio.Task[None]] = set()
         self._since, self._busy = time.monotonic(), 0.0
-        _collect_seldom()
+        gc.freeze()
 
-    async def summarise(self, url: str, html: bytes, judge: Judge) -> Summary:
-        if self._pool and len(self._waiting) < BACKLOG:
+    @property
+    def has_workers(self) -> bool:
+        return self._pool is not None
+
+    async def summarise(
+        self, url: str, html: bytes, judge: Judge, *, is_urgent: bool = False
+    ) -> Summary:
+        """An urgent page brings more work, so it is read at once if the workers are short of it."""
+        if self._pool and len(self._waiting) < BACKLOG and (self._waiting or not is_urgent):
             result = asyncio.Future[Summary | None]()
             self._waiting.append((_Task(url, html, judge.brief, judge.edition), result))
             self._send()
@@ -54,15 +59,19 @@ class Readers:
     def start(self) -> None:
         if self._pool or not self._workers:
             return
+        from joblib.externals.loky import ProcessPoolExecutor, set_loky_pickler
+
         sys.setswitchinterval(0.0005)  # lets the pool's threads feed the workers without delay
         set_loky_pickler("pickle")  # all that is sent is plain, and cloudpickle is slower
-        self._pool = ProcessPoolExecutor(self._workers, initializer=_start, initargs=(os.getpid(),))
+        self._pool = ProcessPoolExecutor(
+            self._workers, initializer=_start, initargs=(os.getpid(), gc.get_threshold())
+        )
         self._pool.submit(os.getpid)  # the first task starts them
 
     def close(self) -> None:
         pool, self._pool, self._workers = self._pool, None, 0
         if pool:
-            pool.shutdown(kill_workers=True)
+            pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
     def _send(self) -> None:
         """Pages go in batches, which fill while the workers are busy."""
@@ -111,7 +120,7 @@ def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:
     return summaries
 
 
-def _start(parent: int) -> None:
+def _start(parent: int, thresholds: tuple[int, int, int]) -> None:
     def die_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(1)
@@ -119,10 +128,4 @@ def _start(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches all; the parent ends in order
     threading.Thread(target=die_with_parent, daemon=True).start()
-    _collect_seldom()
-
-
-def _collect_seldom() -> None:
-    """A page is thousands of short-lived objects, which would set the collector off each time."""
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(*thresholds)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from adcrawl.classify.judge import Judge
-from adcrawl.extract import SAMPLE, Extractor, Sheet, schema_of
+from adcrawl.extract import Extractor, Sheet, schema_of, spread
 from adcrawl.extract.changes import changed_fields, with_price
 from adcrawl.store.records import RecordStore
 from adcrawl.store.values import unpack
@@ -28,7 +28,7 @@ def make_records(store: RecordStore, judge: Judge, vertical: str | None) -> Iter
     def record_of(url: str, html: bytes) -> dict[str, Any]:
         return extractor.record(Sheet.read(url, unpack(html), schema))
 
-    sample = {number: sheet_of(number) for number in store.sample(SAMPLE)}
+    sample = {number: sheet_of(number) for number in spread(store.items())}
     extractor = Extractor(schema, list(sample.values()))
     for done, number in enumerate(pending, 1):
         if not done % BETWEEN_PAUSES:

@@ -54,7 +54,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     packed = pack(html)
     reading = read(url, html, judge)
     page = reading.page
-    prints, clues = _prints(reading), _clues(reading, judge)
+    prints, clues = _prints(reading), clues_of(reading, judge)
     translations = filter(None, (resolve(page.base, it) for it in page.markup.translations))
     content = Stored(
         url=url,
@@ -80,7 +80,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
     )
 
 
-def _clues(reading: Reading, judge: Judge) -> Clues | None:
+def clues_of(reading: Reading, judge: Judge) -> Clues | None:
     opinion = reading.seen.opinion
     if opinion.detail * opinion.on_topic < max(MAY_BE_ITEM, opinion.srp):
         return None

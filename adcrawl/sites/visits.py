@@ -24,7 +24,7 @@ from adcrawl.sites.summary import Content, Summary
 from adcrawl.store import Fetched
 from adcrawl.store.values import Headers, Past
 
-BATCH = 20
+BATCH = 16
 """Answers to a transaction: the most that a hard kill can cost."""
 MAY_LIST = 0.1
 KEPT_OF_TEMPLATE = 0.7

@@ -95,7 +95,8 @@ class AdcSpider(Spider):
             site = self._open_site(next(self._waiting))
             for _ in site.begin():
                 await asyncio.sleep(0)
-            for output in list(self._requests(site)) or [VisitItem(site, None)]:
+            outputs: Output = list(self._requests(site))
+            for output in outputs or [VisitItem(site, None)]:
                 yield output
 
     async def parse(self, response: Response, site: Site, link: Link, **_: Any) -> Output:
@@ -144,7 +145,15 @@ class AdcSpider(Spider):
             return read_sitemap(answer.body)
         if answer.kind is Kind.DATA:
             return leads_in_data(answer.url, answer.body, link.templates or {})
-        return await self._readers.summarise(answer.url, answer.body, site.job.judge)
+        site.explorer.being_read += 1
+        try:
+            for request in self._requests(site) if self._readers.has_workers else ():
+                self.crawler.engine.crawl(request)
+            return await self._readers.summarise(
+                answer.url, answer.body, site.job.judge, is_urgent=link.rank is Rank.PAGER
+            )
+        finally:
+            site.explorer.being_read -= 1
 
     async def _render(
         self, site: Site, link: Link, answer: Answer, response: Response, was: Summary
@@ -172,7 +181,7 @@ class AdcSpider(Spider):
         yield from list(self._open)
         yield from map(self._open_site, self._waiting)
 
-    def _requests(self, site: Site) -> Iterator[Request | VisitItem]:
+    def _requests(self, site: Site) -> Iterator[Request]:
         explorer = site.explorer
         for link, known in site.take():
             journaled, stored = (known, Headers()) if isinstance(known, Answer) else (None, known)
@@ -190,8 +199,11 @@ class AdcSpider(Spider):
             try:
                 yield Request(link.url, self.parse, errback=self._unanswered, **options)
             except ValueError as error:  # a browser takes some addresses that Scrapy does not
-                yield VisitItem(site, site.receive(link, failure_of(error, link), None))
-                yield from self._requests(site)
+                meta["adc_answered"], options["cb_kwargs"]["journaled"] = (
+                    True,
+                    failure_of(error, link),
+                )
+                yield Request("about:blank", errback=self._unanswered, **options)
 
     def _open_site(self, job: Job) -> Site:
         budget = job.seed.max_pages

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,19 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return version
 
 
+def _steps(version: int) -> str:
+    folder = files("adcrawl.store") / "formats"
+    return "".join((folder / f"{n + 1}.sql").read_text() for n in range(version, FORMAT_VERSION))
+
+
+@cache
+def _schema() -> str:
+    """What all the steps come to, which is far quicker to make than to take them."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(_steps(0))
+        return "".join(f"{it};" for (it,) in db.execute("SELECT sql FROM sqlite_schema") if it)
+
+
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
     version = _version(db, path)
     db.executescript(
@@ -61,11 +75,10 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         "PRAGMA foreign_keys=ON"
     )
     if version < FORMAT_VERSION:
-        folder = files("adcrawl.store") / "formats"
-        steps = [(folder / f"{n + 1}.sql").read_text() for n in range(version, FORMAT_VERSION)]
+        steps = _steps(version) if version else _schema()
         try:
             db.executescript(
-                f"BEGIN IMMEDIATE; {''.join(steps)} PRAGMA user_version={FORMAT_VERSION}; COMMIT"
+                f"BEGIN IMMEDIATE; {steps} PRAGMA user_version={FORMAT_VERSION}; COMMIT"
             )
         except sqlite3.OperationalError:
             db.rollback()

@@ -49,11 +49,10 @@ class RecordStore:
         query = f"SELECT number FROM pages WHERE {_ITEMS} AND extracted_by IS NOT ? ORDER BY key"
         return [number for (number,) in self._db.execute(query, (edition,))]
 
-    def sample(self, size: int) -> list[int]:
-        """Items from all over the site, whatever the order that they were fetched in."""
+    def items(self) -> list[int]:
+        """In an order that does not depend on that of fetching."""
         query = f"SELECT number FROM pages WHERE {_ITEMS} ORDER BY key"
-        numbers = [number for (number,) in self._db.execute(query)]
-        return numbers[:: len(numbers) // size + 1]
+        return [number for (number,) in self._db.execute(query)]
 
     def item(self, number: int, vertical: str) -> Item:
         url, sheet, card = self._db.execute(_ITEM, (vertical, number)).fetchone()

@@ -1,7 +1,7 @@
 """The ontologies that a run reads pages with: the shipped ones, and perhaps a user's own."""
 
 import zlib
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 
@@ -35,9 +35,12 @@ class Catalogue:
             [[w is o or w.name in o.kind_of for o in verticals] for w in verticals]
         )
         """For each vertical, those whose items are its items."""
-        self.recogniser = Recogniser(ontologies)
         self.heuristics = Heuristics(ontologies)
         self.checksum = zlib.crc32(repr(ontologies).encode())
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return Recogniser(self.ontologies)
 
     def number(self, ontology: int, name: str) -> int:
         """Of one of an ontology's object sets, or of its ``names``."""
