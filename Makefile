@@ -4,7 +4,7 @@ READY := .venv/ready
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 YARDSTICK := $(BIN)/python ../shared/yardstick
 
-.PHONY: install demo test lint floors requirements
+.PHONY: install demo tour test lint floors requirements
 
 install: $(READY)
 
@@ -16,6 +16,9 @@ $(READY): requirements.txt requirements-dev.txt
 
 demo: $(READY)
 	$(BIN)/python -m adcrawl.demo
+
+tour: $(READY)
+	$(BIN)/python -m adcrawl.demo --serve
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -n auto

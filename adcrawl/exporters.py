@@ -39,7 +39,7 @@ class SpreadsheetExporter(CsvItemExporter):
         super().export_item(row)
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        if isinstance(value, list) and name != "price_history":
+        if isinstance(value, list) and name not in ("price_history", "passages"):
             value = " | ".join(map(str, value))
         elif isinstance(value, dict | list):
             value = json.dumps(value, ensure_ascii=False)

@@ -20,3 +20,8 @@ def console(*, stderr: bool = False, quiet: bool = False) -> Console:
 def plain(text: object, style: str = "") -> Text:
     """Neither markup nor escape sequences in it have any effect."""
     return Text(_CONTROL.sub("\ufffd", str(text)), style)
+
+
+def say(text: str) -> None:
+    """On standard error, which leaves standard output to the data."""
+    console(stderr=True).print(plain(text), soft_wrap=True)

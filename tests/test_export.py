@@ -44,7 +44,7 @@ def test_since_and_reextract(adcrawl, site):
         )
     again = adcrawl.export("--reextract")
     assert [it["record"] for it in again.lines] == [it["record"] for it in run.lines]
-    assert not again.changes()
+    assert again.changes() == run.changes()
     assert not adcrawl.crawl(served.origin).changes()
 
 

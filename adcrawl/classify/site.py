@@ -21,9 +21,12 @@ SHARPNESS = 3.0
 
 def tokens_of(page: Page, vertical: str | None) -> Tokens:
     """Template and address, and the vertical for a site that shows homes and cars alike."""
-    looks = address(page.url)
-    extra = [f"url {looks.pattern}", f"url /{''.join(looks.segments[:-1][:1])}", f"is {vertical}"]
-    return distinct(np.concatenate([page.template, hashed(extra)]))
+    return distinct(np.concatenate([page.template, hashed(address_tokens(page.url, vertical))]))
+
+
+def address_tokens(url: str, vertical: str | None) -> list[str]:
+    looks = address(url)
+    return [f"url {looks.pattern}", f"url /{''.join(looks.segments[:-1][:1])}", f"is {vertical}"]
 
 
 def token_table(pages: Sequence[Tokens]) -> tuple[Tokens, "csr_array"]:

@@ -13,7 +13,7 @@ from adcrawl.errors import InputError
 from adcrawl.sites.archive import StoredSite, stored_sites
 from adcrawl.sites.plan import paths_of
 from adcrawl.store import STORE_ERRORS
-from adcrawl.terminal import console, plain
+from adcrawl.terminal import say
 from adcrawl.verticals import AUTO
 
 
@@ -58,9 +58,6 @@ class StoreCommand(ScrapyCommand):
         try:
             yield
         except (*STORE_ERRORS, InputError) as error:
-            self.say(f"adcrawl: {site.origin.name}: {error} ({site.path})")
+            say(f"adcrawl: {site.origin.name}: {error} ({site.path})")
             self.failed.add(site)
             self.exitcode = 1
-
-    def say(self, text: str) -> None:
-        console(stderr=True).print(plain(text), soft_wrap=True)

@@ -13,6 +13,7 @@ from adcrawl.sites.archive import StoredSite
 from adcrawl.sites.feed import Sieve
 from adcrawl.sites.plan import record_columns
 from adcrawl.store.lines import Line, stamp
+from adcrawl.terminal import say
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -43,7 +44,7 @@ class Command(StoreCommand):
             raise InputError(f"--model takes one site, and --vertical if need be, not {names}")
         for site in sites if opts.reextract else ():
             with self.alone(site):
-                site.read_again(self.brief, now)
+                site.relabel(self.brief, now, read_again=True)
         if opts.model:
             with self.alone(sites[0]):
                 _write_model(sites[0], opts.model)
@@ -52,7 +53,7 @@ class Command(StoreCommand):
             count = write_lines(
                 lines, opts.output or "-", self.settings, lambda: _columns(sites, self.brief)
             )
-            self.say(f"Wrote {count:,} lines to {opts.output or 'standard output'}")
+            say(f"Wrote {count:,} lines to {opts.output or 'standard output'}")
 
     def _lines(self, sites: list[StoredSite], now: datetime, since: str) -> Iterator[Line]:
         assert self.settings is not None

@@ -27,7 +27,7 @@ from adcrawl.inspection.findings import Finding, inspect_pages
 from adcrawl.inspection.sources import Saved, saved_pages
 from adcrawl.middlewares import explain as explain_failure
 from adcrawl.page.urls import resolve
-from adcrawl.terminal import console, plain
+from adcrawl.terminal import say
 from adcrawl.verticals import AUTO
 
 
@@ -67,7 +67,7 @@ class Command(ScrapyCommand):
             if not findings:
                 raise InputError(f"no HTML pages in {args[0]}")
             for finding in (it for it in findings if it.trouble):
-                console(stderr=True).print(plain(f"Skipped {finding.url}: {finding.trouble}"))
+                say(f"Skipped {finding.url}: {finding.trouble}")
             if opts.output:
                 _write(findings, opts.output)
             else:

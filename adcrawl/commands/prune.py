@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from adcrawl.cli.stored import StoreCommand
 from adcrawl.errors import InputError
 from adcrawl.sites.archive import StoredSite
+from adcrawl.terminal import say
 
 
 class Command(StoreCommand):
@@ -26,11 +27,11 @@ class Command(StoreCommand):
             with self.alone(site):
                 name = site.origin.name
                 if opts.unused is not None and site.delete_if_unused(now - timedelta(opts.unused)):
-                    self.say(f"Deleted {name}")
+                    say(f"Deleted {name}")
                 else:
                     site.prune(now)
         after = _size(sites)
-        self.say(f"Freed {max(before - after, 0):,.1f} MB; {after:,.1f} MB are left")
+        say(f"Freed {max(before - after, 0):,.1f} MB; {after:,.1f} MB are left")
 
 
 def _size(sites: list[StoredSite]) -> float:

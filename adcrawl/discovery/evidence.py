@@ -5,8 +5,8 @@ sites judged by models that had not seen them. The other constants are chosen, n
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,8 @@ SURE = 1.5
 DISAGREEMENT = 3.5
 """The gap in log odds at which the pages of two URL patterns plainly differ."""
 BIAS = -0.95
+KIN, TO_OVERTURN, CERTAIN = 0.5, 3, 9.0
+"""For corrections: the likeness of one template, how many overturn a catalogue, and their odds."""
 
 
 class Observation(NamedTuple):
@@ -123,6 +125,26 @@ def weigh(pages: Sequence[Observation], referrals: Sequence[Referral], *, auto: 
     untemplated = (is_sure & (support < 0.5)).sum() / (is_sure.sum() + 3)
     odds += min(untemplated * 1.5, 1) ** 2 * (1 - support) * (own + penalty - odds)
     return Evidence(odds, support, on_topic, cards, main)
+
+
+def corrected(
+    evidence: Evidence, pages: Sequence[Observation], labels: Mapping[str, str]
+) -> Evidence:
+    """A user's label holds for the pages of the same template and URL pattern too, unless
+    another contradicts it. It takes several to overturn the site's main catalogue."""
+    said = np.array([{None: 0, "detail": 1}.get(labels.get(page.key), -1) for page in pages])
+    kin = (_template_likeness([page.tokens for page in pages]) > KIN) & _same(
+        [page.pattern for page in pages]
+    )
+    ayes, noes = kin @ (said > 0).astype(int), kin @ (said < 0).astype(int)
+    is_item = evidence.odds > 0
+    is_main = kin @ is_item.astype(int) > is_item.sum() / 2
+    spread = ((ayes > 0) & (noes == 0)) * 1 - (
+        (ayes == 0) & (noes >= np.where(is_main, TO_OVERTURN, 1))
+    )
+    said = np.where(said, said, spread)
+    odds = np.where(said, said * CERTAIN, evidence.odds)
+    return replace(evidence, odds=odds, cards=np.where(said > 0, CERTAIN, evidence.cards))
 
 
 def _pattern_likeness(patterns: list[str], kinship: Floats, own: Floats) -> Floats:

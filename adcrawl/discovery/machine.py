@@ -10,7 +10,15 @@ import numpy as np
 
 from adcrawl.classify.general import OFF_TOPIC, Opinion
 from adcrawl.classify.site import SiteModel, confidence, fit_site_model
-from adcrawl.discovery.evidence import Evidence, Observation, Referral, cut_near, weigh
+from adcrawl.discovery.evidence import (
+    CERTAIN,
+    Evidence,
+    Observation,
+    Referral,
+    corrected,
+    cut_near,
+    weigh,
+)
 from adcrawl.discovery.links import LIKELY
 from adcrawl.verticals import AUTO
 
@@ -40,6 +48,7 @@ STEPS = (Step(5, 5, 0.2), Step(3, 3, 0.2), Step(2, 1, 0.2), Step(5, 1, -0.1, car
 UNFAMILIAR_STEP, UNFAMILIAR_NAMED_STEP = Step(5, 1, -1.2, cards=-2.5), Step(5, 1, -1.3, cards=-4.3)
 """One more for a vertical that the models have seen little of, and so underrate: lower still if
 the user has said that the site lists it."""
+CORRECTED_STEP = Step(1, 1, CERTAIN, cards=CERTAIN)
 SPREAD = 0.7
 """Pages within this much of a site's best are of its catalogue too, even if below the bar."""
 DOUBT = 1.0
@@ -76,6 +85,8 @@ class Machine:
         self.state = State.EXPLORING
         self.model: SiteModel | None = None
         self.clusters: dict[str, ClusterVerdict] = {}
+        self.corrections: dict[str, str] = {}
+        """A user's labels, by key."""
         self._referrals: dict[str, Referral] = {}
         self.vertical = None if vertical == AUTO else vertical
         self._auto = vertical == AUTO
@@ -103,7 +114,8 @@ class Machine:
         stratum = self.referral(page.key).cluster, page.pattern
         is_news = self._is_news(page)
         is_wanted = len(self._sample) < FIRST_PAGES or self._strata[stratum] < PAGES_A_CLUSTER
-        if page.key in self._sample or ((is_wanted or is_news) and self._has_room(page)):
+        is_known = page.key in self._sample or page.key in self.corrections
+        if is_known or ((is_wanted or is_news) and self._has_room(page)):
             self._patterns[page.pattern] += page.key not in self._sample
             self._sample[page.key] = page
             self._strata[stratum] += 1
@@ -154,6 +166,9 @@ class Machine:
 
     def label(self, page: Observation) -> Verdict | None:
         """None while the page has to be held."""
+        if label := self.corrections.get(page.key):
+            is_items = label != "other"
+            return Verdict(label, 1, "user", self.vertical if is_items else None, is_items)
         if self.model:
             detail, source = confidence(self.model.margin(page.tokens)), "site_model"
         elif self.state is not State.FALLBACK:
@@ -198,7 +213,12 @@ class Machine:
         if page.opinion.detail < 0.3 and patterns[page.pattern] >= PAGES_A_CLUSTER:
             return False
         commonest = patterns.most_common(1)[0][0]
-        self.forget(next(k for k, p in self._sample.items() if p.pattern == commonest))
+        spare = (
+            k
+            for k, p in self._sample.items()
+            if p.pattern == commonest and k not in self.corrections
+        )
+        self.forget(next(spare, ""))
         return True
 
     def _could_be_ours(self, opinion: Opinion) -> bool:
@@ -213,12 +233,14 @@ class Machine:
         pages = list(self._sample.values())
         referrals = [self.referral(page.key) for page in pages]
         evidence = weigh(pages, referrals, auto=self._auto)
+        if self.corrections:
+            evidence = corrected(evidence, pages, self.corrections)
         self._news = 0
         margins = evidence.odds - STEPS[0].bar * (1 - evidence.support)
         self._odds = dict(zip(self._sample, margins.tolist(), strict=True))
         if self._auto:
             self.vertical = evidence.vertical
-        for step in self._steps() if is_last else STEPS[:1]:
+        for step in (*self._steps(), CORRECTED_STEP) if is_last else STEPS[:1]:
             eligible = evidence.cards >= step.cards
             if step.bar < 0:  # a low bar is no reason to take another vertical's items
                 eligible &= [self._could_be_ours(page.opinion) for page in pages]

@@ -1,6 +1,7 @@
 """When two addresses are one page, and when two are one site. URLs are as `resolve` gives them."""
 
 import re
+import zlib
 from functools import cache, lru_cache
 
 from tldextract import TLDExtract
@@ -15,6 +16,11 @@ def url_key(url: str) -> str:
     location = _INDEX.sub("/", location)
     kept = sorted(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
     return f"{location}?{'&'.join(kept)}" if kept else location
+
+
+@lru_cache(maxsize=1 << 14)
+def link_hash(url: str) -> int:
+    return zlib.crc32(url_key(url).encode())
 
 
 def origin_of(url: str) -> str:

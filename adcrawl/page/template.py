@@ -16,9 +16,16 @@ _SERIAL = re.compile(r"(?<![a-z\d])\d{2,}(?![a-z\d])")
 
 
 def template_of(outline: Outline) -> Tokens:
+    return distinct(np.frombuffer(b"".join(map(_hashes, _steps(outline))), np.uint32))
+
+
+def token_names(outline: Outline) -> set[str]:
+    return {name for step in _steps(outline) for name in _names(*step)}
+
+
+def _steps(outline: Outline) -> set[tuple[str, str, str]]:
     tags = outline.tags
-    steps = set(zip(map(tags.__getitem__, outline.parents), tags, outline.classes, strict=True))
-    return distinct(np.frombuffer(b"".join(map(_hashes, steps)), np.uint32))
+    return set(zip(map(tags.__getitem__, outline.parents), tags, outline.classes, strict=True))
 
 
 def distinct(tokens: Tokens) -> Tokens:
@@ -37,8 +44,11 @@ def _packed(tokens: list[str]) -> bytes:
 
 @lru_cache(maxsize=1 << 16)
 def _hashes(step: tuple[str, str, str]) -> bytes:
-    parent, tag, classes = step
+    return _packed(_names(*step))
+
+
+def _names(parent: str, tag: str, classes: str) -> list[str]:
     if tag[0] == "-":
-        return b""
+        return []
     names = _SERIAL.sub("#", classes).split()  # "post-123" and "post-456" are one template
-    return _packed([f"{parent}>{tag}.{name}" for name in names] or [f"{parent}>{tag}"])
+    return [f"{parent}>{tag}.{name}" for name in names] or [f"{parent}>{tag}"]

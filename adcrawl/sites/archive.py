@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +15,9 @@ from adcrawl.errors import InputError
 from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.scope import Exclusions
 from adcrawl.seeds.addresses import to_url
+from adcrawl.sites import corrections
 from adcrawl.sites.health import FAILED
-from adcrawl.sites.keeper import settle_delivery, take_lock
+from adcrawl.sites.keeper import is_delivered, take_lock
 from adcrawl.sites.labeller import Labeller
 from adcrawl.sites.passes import Pass
 from adcrawl.sites.plan import folder_name
@@ -25,11 +26,13 @@ from adcrawl.store import STORE_ERRORS, SiteStore
 from adcrawl.store.file import StoreError, copy_file, read_facts
 from adcrawl.store.lines import GONE_FOR, Line, Origin, feed_lines, stamp
 
-BUSY = "another run is crawling it"
+
+class Busy(StoreError):
+    """A crawl owns the site."""
 
 
 class StoredSite:
-    """Any method but `origin` and `report` may raise one of STORE_ERRORS."""
+    """Any method but `origin`, `report` and `progress` may raise one of STORE_ERRORS."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -64,6 +67,12 @@ class StoredSite:
             "flags": entry.get("flags", ["failed"] * bool(trouble or entry["verdict"] in FAILED))
         }
 
+    @property
+    def progress(self) -> Any:
+        with suppress(*STORE_ERRORS):
+            return read_facts(self.path, "progress")[0]
+        return None
+
     def judge(self, brief: Brief) -> Judge:
         origin = self.origin
         return judge_of(brief._replace(vertical=origin.vertical, form_bias=origin.form_bias))
@@ -76,7 +85,7 @@ class StoredSite:
     def owned(self) -> Iterator[SiteStore]:
         with ExitStack() as resources:
             if not take_lock(self.path, resources):
-                raise StoreError(BUSY)
+                raise Busy("another run is crawling it")
             yield resources.enter_context(self.open())
 
     def lines(self, brief: Brief, now: datetime, since: str = "") -> Iterator[Line]:
@@ -90,9 +99,22 @@ class StoredSite:
                 conclude(store, self.judge(brief), now)
             yield from feed_lines(store, self.origin, now, since)
 
-    def read_again(self, brief: Brief, now: datetime) -> None:
+    def links(self) -> dict[str, bytes]:
+        with self.open() as store:
+            return store.review.links()
+
+    def relabel(self, brief: Brief, now: datetime, *, read_again: bool = False) -> None:
+        """With the corrections that wait."""
+        judge = self.judge(brief)
         with self.owned() as store:
-            conclude(store, self.judge(brief), now, every_page=True)
+            corrections.take_in(self.path, store)
+            conclude(store, judge, now, every_page=read_again)
+            if report := store.fact("report"):
+                tally, filled = store.tally(), store.records.filled()
+                report["found"] = tally["detail", False] + tally["detail", True]
+                report["filled"] = {name: filled[name] for name in report["filled"]}
+                store.note(report=report)
+                store.commit()
 
     def prune(self, now: datetime) -> None:
         with self.owned() as store:
@@ -113,16 +135,20 @@ def conclude(store: SiteStore, judge: Judge, now: datetime, *, every_page: bool 
     """Learn the site from its stored pages, label them, and make their records."""
     labeller = Labeller(store, judge, Machine(judge.vertical, judge.familiar))
     last = Pass.of(store.fact("last_pass"))
-    if every_page:
-        settle_delivery(store)
+    if is_delivered(store):
+        store.mark_delivered_labels()
     list(labeller.reread(every_page=every_page))
     list(labeller.conclude(last.number, stamp(now), is_settled=not last.is_cut))
     store.commit()
 
 
+def site_files(store: Path) -> list[Path]:
+    return sorted(store.glob("adc/*/*.sqlite"))
+
+
 def stored_sites(store: Path, names: Sequence[str] = ()) -> list[StoredSite]:
     """All, or those named: by site, by an address on it, or by the name of a section."""
-    sites = [StoredSite(path) for path in sorted(store.glob("adc/*/*.sqlite"))]
+    sites = [StoredSite(path) for path in site_files(store)]
     if not sites:
         raise InputError(f"no site has been crawled into {store}")
     named = {name: list(_named(sites, name)) for name in names}

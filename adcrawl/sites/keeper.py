@@ -12,6 +12,7 @@ from adcrawl.discovery.machine import Machine
 from adcrawl.extract import schema_of
 from adcrawl.frontier.interval import Interval
 from adcrawl.frontier.scope import Scope
+from adcrawl.sites import corrections
 from adcrawl.sites.health import HISTORY, flags_of
 from adcrawl.sites.labeller import Labeller
 from adcrawl.sites.losses import Losses
@@ -35,11 +36,9 @@ def take_lock(path: Path, resources: ExitStack) -> bool:
     return True
 
 
-def settle_delivery(store: SiteStore) -> None:
-    """From now on, `change` is against the last feed that was delivered."""
-    if store.fact("delivered") == Pass.of(store.fact("last_pass")).number:
-        store.mark_reported()
-        store.note(delivered=None)
+def is_delivered(store: SiteStore) -> bool:
+    """Its last pass is in a feed, which the next pass's `change` will be against."""
+    return bool(store.fact("delivered") == Pass.of(store.fact("last_pass")).number)
 
 
 def mark_delivered(job: Job, number: int) -> None:
@@ -82,8 +81,10 @@ class Keeper:
 
     def join(self, run: Run) -> None:
         self.is_resumed = run.resumes(self.this)
-        if not self.is_resumed:
-            settle_delivery(self.store)
+        if not self.is_resumed and is_delivered(self.store):
+            self.store.mark_reported()
+            self.store.note(delivered=None)
+        corrections.take_in(self._job.path, self.store)
         self.store.note(origin=self._job.origin._asdict())
         self.store.commit()
 

@@ -29,6 +29,7 @@ class Labeller:
         """Take up the site's model if that is settled, or else learn from the stored pages."""
         store, machine = self._store, self._machine
         self._is_recalled = True
+        machine.corrections = store.review.corrections()
         for page in known:
             machine.refer(Referral(page.cluster_score, page.cluster), [page.key])
         if store.fact("settled") == self._judge.edition and (model := store.model()):

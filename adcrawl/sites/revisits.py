@@ -79,6 +79,11 @@ class Revisits:
     def listed_items(self) -> int:
         return sum(link.is_listed and self.is_item(link) for link in self._held)
 
+    @property
+    def spared(self) -> int:
+        """How many items their cards stand for."""
+        return len(self._vouched)
+
     def seen_in_cards(self) -> Iterator[str]:
         """The keys of the items that were not fetched, since their cards stand for them."""
         return (self._known[link].key for link in self._vouched if not link.taken)
@@ -91,12 +96,13 @@ class Revisits:
         if (page := self._known.get(link)) is None:
             return
         if mark.is_of_sitemap:  # many give today's date for every page, so a card overrules them
-            if since <= page.fetched_in and page.cluster_score < PLAUSIBLE:
+            tells = page.cluster_score < PLAUSIBLE
+        else:
+            tells = mark.shows(page.price)
+        if since <= page.fetched_in:
+            if tells and link not in self._awake and not link.taken:
                 self._vouched.add(link)
-        elif since <= page.fetched_in:
-            if mark.shows(page.price):
-                self._vouched.add(link)
-        elif is_change:
+        elif is_change and not mark.is_of_sitemap:
             self.changed_cards.add(link)
             self._wake([link] * (link in self._held))
 
@@ -109,6 +115,7 @@ class Revisits:
             self._held[link] = None
         else:
             self._awake.add(link)
+            self._vouched.discard(link)
         return is_held
 
     def _rests(self, link: Link, page: Known) -> bool:

@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from adcrawl.classify.judge import Judge
 from adcrawl.discovery.evidence import Observation
 from adcrawl.extract import Sheet
-from adcrawl.frontier.identity import url_key
+from adcrawl.frontier.identity import link_hash, url_key
 from adcrawl.frontier.sitemaps import Entries
 from adcrawl.page import Page
 from adcrawl.page.limits import time_limited
@@ -65,6 +67,7 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         prints=prints if clues else (),
         clues=clues,
         cards=reading.said_of_items(judge),
+        links=np.fromiter(map(link_hash, page.links), "<u4").tobytes(),
         translations=frozenset(map(url_key, translations)) - {reading.seen.key},
     )
     return Summary(

@@ -18,6 +18,7 @@ from adcrawl.sites.explorer import Explorer, Limits
 from adcrawl.sites.journal import Journal
 from adcrawl.sites.keeper import Keeper
 from adcrawl.sites.leads import Leads
+from adcrawl.sites.progress import Progress
 from adcrawl.sites.report import Miss, Report
 from adcrawl.sites.revisits import sample_of
 from adcrawl.sites.summary import Content, Summary
@@ -50,6 +51,7 @@ class Visits:
         self._keeper, self._explorer, self._machine = keeper, explorer, machine
         self._store, self._report, self._limits = keeper.store, report, limits
         self._journal = Journal(keeper.store.passes, explorer.frontier, machine)
+        self._progress = Progress()
         self._is_recalled = False
         self._unsaved = self._redesigned = 0
 
@@ -205,6 +207,10 @@ class Visits:
         if link.moved_to and link.moved_to != link.key and link.body is None:
             self._store.passes.detour(link.key, link.moved_to, keeper.this.number)
         self._journal.write(link, answer, miss, page[0].key if page else None)
+        found = self._explorer.found + revisits.spared
+        self._progress.note(
+            report.requests - report.misses[Miss.ROBOTS], found, self._machine.state, answer.at
+        )
         self._unsaved += 1
         if self._unsaved >= BATCH or report.requests == 1:
             self._keep_progress()
@@ -233,6 +239,7 @@ class Visits:
         keeper, explorer = self._keeper, self._explorer
         self._unsaved = 0
         self._journal.keep_links()
+        self._store.note(progress=self._progress.fact)
         self._store.passes.mark_ways(explorer.drain_ways())
         if self._is_recalled and not explorer.revisits.is_catching_up:
             keeper.this = keeper.this._replace(round=keeper.this.number)

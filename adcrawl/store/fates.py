@@ -75,9 +75,10 @@ _COUNT_ABSENCES = f"""
     AND EXISTS (SELECT 1 FROM pages WHERE label = 'detail' AND listed_in = :pass)
 """
 _HAND_ON = """
-    UPDATE pages SET (id, first_seen, changed_at, reported_as, is_changed, record, prices) =
+    UPDATE pages SET (id, first_seen, changed_at, reported_as, is_changed, record, prices,
+        corrected) =
         (old.id, old.first_seen, old.changed_at, old.reported_as, old.is_changed, old.record,
-            old.prices),
+            old.prices, old.corrected),
         extracted_by = iif(old.extracted_by IS NULL, NULL, '')
     FROM (SELECT * FROM pages WHERE key = :old) AS old
     WHERE pages.key = :new AND pages.reported_as IS NULL AND old.number < pages.number

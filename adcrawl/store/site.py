@@ -18,6 +18,7 @@ from adcrawl.store.fates import FateStore
 from adcrawl.store.file import fact_in, open_file
 from adcrawl.store.passes import PassStore
 from adcrawl.store.records import RecordStore
+from adcrawl.store.review import ReviewStore
 from adcrawl.store.values import Fetched, Past, digest, unpack
 
 
@@ -27,6 +28,7 @@ class SiteStore:
         self._db = db = open_file(path)
         db.create_function("in_scope", 1, in_scope)
         self.records, self.passes, self.fates = RecordStore(db), PassStore(db), FateStore(db)
+        self.review = ReviewStore(db)
         self.commit, self.rollback = db.commit, db.rollback
         self.close = db.close
         """What has not been committed is dropped."""
@@ -53,6 +55,7 @@ class SiteStore:
             (number, edition, *_encoded(seen), content.html),
         )
         self.records.put(number, page)
+        self._db.execute("REPLACE INTO links VALUES (?, ?)", (number, content.links))
         self._db.execute("DELETE FROM translations WHERE number = ?", (number,))
         pairs = [(number, key) for key in content.translations]
         self._db.executemany("INSERT INTO translations VALUES (?, ?)", pairs)
@@ -152,9 +155,14 @@ class SiteStore:
 
     def mark_reported(self) -> None:
         self._db.execute(
-            f"UPDATE pages SET reported_as = {_SHOWN_AS}, is_changed = 0"
-            f" WHERE is_changed OR reported_as IS NOT {_SHOWN_AS}"
+            f"UPDATE pages SET reported_as = ifnull(delivered_as, {_SHOWN_AS}), is_changed = 0,"
+            " delivered_as = NULL"
+            f" WHERE is_changed OR reported_as IS NOT {_SHOWN_AS} OR delivered_as IS NOT NULL"
         )
+
+    def mark_delivered_labels(self) -> None:
+        """They are about to change, and the feed that has them is not yet marked reported."""
+        self._db.execute(f"UPDATE pages SET delivered_as = {_SHOWN_AS} WHERE delivered_as IS NULL")
 
     def prune(self, gone_before: str) -> None:
         """A gone item keeps its record, id and prices, in case it comes back."""
@@ -196,7 +204,8 @@ _UPSERT = """
 _LABEL = """
     UPDATE pages SET label = ?1, confidence = ?2, labelled_by = ?3, vertical = ?4, has_items = ?5,
         cluster_score = ?6, cluster = ?7,
-        changed_at = iif(label != ?1 AND reported_as != ?1, ?9, changed_at)
+        changed_at = iif(
+            label != ?1 AND ifnull(delivered_as, reported_as) IS NOT NULL, ?9, changed_at)
     WHERE key = ?8
 """
 _ROWS = f"""

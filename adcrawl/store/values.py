@@ -37,6 +37,8 @@ class Stored(NamedTuple):
     clues: Clues | None
     cards: dict[str, str]
     """What it says of the items that it lists, by their keys."""
+    links: bytes
+    """Their hashes."""
     translations: frozenset[str]
 
     @property

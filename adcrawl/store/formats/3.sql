@@ -65,3 +65,11 @@ CREATE TABLE detours (
 
 ALTER TABLE cards DROP seen_at;
 ALTER TABLE cards ADD seen_in INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE pages ADD corrected TEXT;  -- the label that a user has given it
+ALTER TABLE pages ADD delivered_as TEXT;  -- what reported_as is to become, if it was labelled since
+
+CREATE TABLE links (
+    number INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
+    targets BLOB NOT NULL           -- the CRC-32 of their keys, as little-endian uint32
+);
