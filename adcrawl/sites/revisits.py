@@ -95,10 +95,8 @@ class Revisits:
         since, is_change = self._store.mark(key, mark.cluster, mark.checksum, self._pass.number)
         if (page := self._known.get(link)) is None:
             return
-        if mark.is_of_sitemap:  # many give today's date for every page, so a card overrules them
-            tells = page.cluster_score < PLAUSIBLE
-        else:
-            tells = mark.shows(page.price)
+        # Many sitemaps give today's date for every page, so a card overrules them.
+        tells = page.cluster_score < PLAUSIBLE if mark.is_of_sitemap else mark.shows(page.price)
         if since <= page.fetched_in:
             if tells and link not in self._awake and not link.taken:
                 self._vouched.add(link)
