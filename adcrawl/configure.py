@@ -1,23 +1,24 @@
 """The settings that depend on others, or that a user's own must not displace."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
 from adcrawl.browser import configure_browser, why_no_browser
 from adcrawl.classify.judge import Brief
+from adcrawl.errors import InputError
+from adcrawl.seeds import SeedList, fetch_seeds, read_seeds
 
 # In the base dicts, these stay when `-s ITEM_PIPELINES=...` or the like is given.
 _COMPONENTS: dict[str, dict[str, int | None]] = {
-    "ITEM_PIPELINES_BASE": {"adcrawl.pipelines.AdcPipeline": -1},
     "EXTENSIONS_BASE": {
         "scrapy.extensions.corestats.CoreStats": None,
         "scrapy.extensions.closespider.CloseSpider": None,
         "adcrawl.extensions.held.CoreStats": 0,
         "adcrawl.extensions.held.CloseSpider": 0,
-        "adcrawl.extensions.delivery.Delivery": 0,
-        "adcrawl.extensions.progress.Progress": 0,
     },
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -38,6 +39,10 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
 }
 
 
+_SITE_EXTENSIONS = {
+    "adcrawl.extensions.delivery.Delivery": 0,
+    "adcrawl.extensions.progress.Progress": 0,
+}
 # Scrapy imports these even when they are off, which takes a tenth of a second.
 _SERVERS = {
     "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
@@ -48,6 +53,16 @@ _SERVERS = {
 def brief_from(settings: BaseSettings, vertical: str) -> Brief:
     models = str(settings["ADC_MODELS"] or "")
     return Brief(vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"])
+
+
+def seeds_from(settings: BaseSettings, arguments: Mapping[str, Any]) -> SeedList:
+    url, agent = arguments.get("seeds_url"), settings["USER_AGENT"]
+    if url and arguments.get("seeds"):
+        raise InputError("give seeds or seeds_url, not both")
+    if not url and not arguments.get("seeds"):
+        raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
+    found = fetch_seeds(url, agent) if url else read_seeds(arguments["seeds"])
+    return found.shard(arguments["shard"]) if arguments.get("shard") else found
 
 
 def store_from(settings: BaseSettings) -> Path:
@@ -66,20 +81,30 @@ def configure_fetching(settings: BaseSettings) -> None:
 
 
 def configure_crawl(settings: BaseSettings) -> None:
+    _configure_feeding(settings, "adc", "adcrawl.pipelines.AdcPipeline")
+    settings["EXTENSIONS_BASE"].update(_SITE_EXTENSIONS)
+    if not why_no_browser(settings):
+        configure_browser(settings)
+
+
+def configure_topic_crawl(settings: BaseSettings) -> None:
+    _configure_feeding(settings, "topic", "adcrawl.pipelines.topic.TopicPipeline")
+
+
+def _configure_feeding(settings: BaseSettings, spider: str, stage: str) -> None:
     configure_fetching(settings)
-    _install(settings, "ITEM_PIPELINES_BASE", "EXTENSIONS_BASE")
+    _install(settings, "EXTENSIONS_BASE")
+    settings.set("ITEM_PIPELINES_BASE", {stage: -1}, "spider")
     for name, extension in _SERVERS.items():
         if not settings.getbool(name):
             settings["EXTENSIONS_BASE"][extension] = None
-    if not why_no_browser(settings):
-        configure_browser(settings)
     settings.set("METAREFRESH_ENABLED", False, "spider")  # it would parse each page a second time
     settings.set("ITEM_PROCESSOR", "adcrawl.pipelines.ItemProcessor", "spider")
     settings.set("LOG_FORMATTER", "adcrawl.extensions.held.LogFormatter", "spider")
     if settings["LOG_FILE"]:  # as under Scrapyd, where the log is all that a user sees
         settings.set("LOG_LEVEL", "INFO", "spider")
     if not settings.getdict("FEEDS") and not settings["FEED_URI"]:
-        feed = Path(f"adc-{datetime.now().astimezone():%Y%m%d-%H%M%S}.jsonl").absolute()
+        feed = Path(f"{spider}-{datetime.now().astimezone():%Y%m%d-%H%M%S}.jsonl").absolute()
         feeds = {
             str(feed).replace("%", "%%"): {
                 "format": "jsonlines",

@@ -9,9 +9,12 @@ from adcrawl.errors import InputError
 
 def read_text(path: Path) -> str:
     try:
-        decoded = from_bytes(path.read_bytes()).best()
+        return decoded(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if decoded is None:
-        raise InputError(f"{path} is not a text file; save it as text or CSV")
-    return str(decoded)
+
+
+def decoded(data: bytes, name: str) -> str:
+    if (text := from_bytes(data).best()) is None:
+        raise InputError(f"{name} is not a text file; save it as text or CSV")
+    return str(text)

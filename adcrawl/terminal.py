@@ -25,3 +25,8 @@ def plain(text: object, style: str = "") -> Text:
 def say(text: str) -> None:
     """On standard error, which leaves standard output to the data."""
     console(stderr=True).print(plain(text), soft_wrap=True)
+
+
+def without_login(uri: str) -> str:
+    """An FTP or S3 address may hold a password."""
+    return re.sub(r"//[^/]*@", "//", uri)

@@ -28,7 +28,7 @@ class Run:
         return {
             "/" + line["url"].split("/", 3)[3]
             for line in self.lines
-            if label in (None, line["label"])
+            if label in (None, line.get("label"))
         }
 
     def changes(self):

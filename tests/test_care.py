@@ -117,7 +117,8 @@ def test_pages_past_a_limit_are_skipped_and_counted(adcrawl, site):
 
 def test_sloppy_markup_is_within_the_limits():
     rows = "".join(f"<tr><td><font size=2><b>{n}<br><td><p>x<li>y" for n in range(2000))
-    assert "1999" in parse("http://example.com/", f"<table>{rows}").page.text
+    code = f"<script>if (a<b) {'x = 1; ' * 5000} '{'<div>' * 9000}'</script>"
+    assert "1999" in parse("http://example.com/", f"{code}<table>{rows}").page.text
 
 
 def test_reading_is_given_up_after_its_time(monkeypatch):

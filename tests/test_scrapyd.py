@@ -53,7 +53,7 @@ def test_deploy_schedule_and_read_the_feed(node, site, tmp_path):
     config.write_text(config.read_text().replace("http://localhost:6800", node))
     deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
     deployed = subprocess.run(deploy, cwd=project, capture_output=True, text=True)
-    assert '"spiders": 1' in deployed.stdout, deployed.stdout + deployed.stderr
+    assert '"spiders": 2' in deployed.stdout, deployed.stdout + deployed.stderr
 
     pages = agency(12)
     job = {"project": "adcrawl", "spider": "adc", "setting": "DOWNLOAD_DELAY=0"}

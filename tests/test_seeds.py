@@ -78,9 +78,7 @@ def test_many_domains_typed():
 
 
 def test_seeds_of_one_site_are_one_job(tmp_path):
-    plan = make_plan(
-        "example.com,https://www.example.com,example.com/a,shop.example.com", Brief(), tmp_path
-    )
+    plan = make_plan(read_seeds("example.com,https://www.example.com,example.com/a,shop.example.com"), Brief(), tmp_path)
     assert [(job.name, job.scope) for job in plan.jobs] == [
         ("example.com", "site"),
         ("example.com/a", "section"),

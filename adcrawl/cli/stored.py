@@ -10,6 +10,7 @@ from adcrawl.classify.judge import Brief
 from adcrawl.cli.errors import one_line_errors
 from adcrawl.configure import brief_from, store_from
 from adcrawl.errors import InputError
+from adcrawl.seeds import read_seeds
 from adcrawl.sites.archive import StoredSite, stored_sites
 from adcrawl.sites.plan import paths_of
 from adcrawl.store import STORE_ERRORS
@@ -37,7 +38,7 @@ class StoreCommand(ScrapyCommand):
         with one_line_errors():
             sites = stored_sites(store, args)
             if opts.seeds:
-                paths = paths_of(opts.seeds, self.brief, store)
+                paths = paths_of(read_seeds(opts.seeds), self.brief, store)
                 sites = [site for site in sites if site.path in paths]
             elif opts.vertical:
                 sites = [

@@ -11,22 +11,27 @@ from scrapy.utils.project import get_project_settings
 from adcrawl.cli.errors import one_line_errors
 from adcrawl.errors import InputError
 from adcrawl.spiders.adc import AdcSpider
+from adcrawl.spiders.topic import TopicSpider
+
+SPIDERS: dict[str, type[AdcSpider | TopicSpider]] = {"adc": AdcSpider, "topic": TopicSpider}
 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings is not None
-        if args == [AdcSpider.name]:
+        if len(args) == 1 and (spider := SPIDERS.get(args[0])):
             with one_line_errors():
-                for name in opts.spargs.keys() - {"seeds", "vertical", "_job"}:  # Scrapyd adds _job
-                    raise InputError(f"unknown argument -a {name}: choose from seeds, vertical")
-                _check_numbers(self.settings, [option.partition("=")[0] for option in opts.set])
+                for name in opts.spargs.keys() - {*spider.arguments, "_job"}:  # Scrapyd adds _job
+                    raise InputError(
+                        f"unknown argument -a {name}: choose from {', '.join(spider.arguments)}"
+                    )
+                check_numbers(self.settings, [option.partition("=")[0] for option in opts.set])
                 _check_feeds(self.settings, opts.spargs.get("seeds", ""))
-                opts.spargs["plan"] = AdcSpider.make_plan(self.settings, opts.spargs)
+                opts.spargs["plan"] = spider.make_plan(self.settings, opts.spargs)
 
 
-def _check_numbers(settings: Settings, names: list[str]) -> None:
+def check_numbers(settings: Settings, names: list[str]) -> None:
     defaults = get_project_settings()
     for name in names:
         default = defaults[name]

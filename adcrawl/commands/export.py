@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from adcrawl.classify.judge import Brief
+from adcrawl.cli.errors import one_line_errors
 from adcrawl.cli.output import replacing, write_lines
 from adcrawl.cli.stored import StoreCommand
+from adcrawl.configure import store_from
 from adcrawl.errors import InputError
 from adcrawl.sites.archive import StoredSite
 from adcrawl.sites.feed import Sieve
 from adcrawl.sites.plan import record_columns
+from adcrawl.sites.topics import read_keywords, stored_lines, topic_folder
+from adcrawl.store import STORE_ERRORS
 from adcrawl.store.lines import Line, stamp
 from adcrawl.terminal import say
 
@@ -34,6 +38,26 @@ class Command(StoreCommand):
             "--reextract", action="store_true", help="label and extract again from the saved pages"
         )
         parser.add_argument("--model", metavar="FILE", help="write one site's model, for joblib")
+        parser.add_argument("--topic", metavar="KEYWORDS", help="the feed of that topic crawl")
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        if opts.topic is None:
+            super().run(args, opts)
+            return
+        assert self.settings is not None
+        with one_line_errors():
+            if args or opts.since or opts.reextract or opts.model or opts.seeds or opts.vertical:
+                raise InputError("--topic goes with -O alone")
+            store = store_from(self.settings)
+            if not (
+                paths := sorted(topic_folder(store, read_keywords(opts.topic)).glob("*/*.sqlite"))
+            ):
+                raise InputError(f"no topic with those keywords has been crawled into {store}")
+            try:
+                lines = (line for path in paths for line in stored_lines(path))
+                say(f"Wrote {write_lines(lines, opts.output or '-', self.settings, list):,} lines")
+            except STORE_ERRORS as error:
+                raise InputError(f"cannot use the store: {error}") from None
 
     def work(self, sites: list[StoredSite], opts: Namespace) -> None:
         assert self.settings is not None

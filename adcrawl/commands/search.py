@@ -14,6 +14,7 @@ from adcrawl.configure import store_from
 from adcrawl.errors import InputError
 from adcrawl.search.shown import facts_of, price_of, title_of
 from adcrawl.sites.archive import stored_sites
+from adcrawl.sites.topics import topic_files
 from adcrawl.store.lines import Line
 from adcrawl.terminal import console, plain, say
 
@@ -45,9 +46,9 @@ class Command(IndexCommand):
         with one_line_errors():
             if opts.limit is not None and opts.limit < 0:
                 raise InputError(f"--limit is {opts.limit}, not a number from 0 up")
-            if not opts.feed:
-                stored_sites(store_from(self.settings))
-            elif opts.output and Path(opts.output).resolve() == opts.feed.resolve():
+            if not opts.feed and not topic_files(store := store_from(self.settings)):
+                stored_sites(store)
+            if opts.feed and opts.output and Path(opts.output).resolve() == opts.feed.resolve():
                 raise InputError(f"-O would overwrite {opts.feed}")
             index = self.open_index(opts)
             for trouble in index.refresh():
@@ -81,6 +82,9 @@ def _table(lines: Iterable[Line]) -> Table:
         record = line.get("record") or {}
         change = "gone" if line.get("label") == "gone" else line.get("change") or ""
         twins = "".join(f" (likely also {url})" for url in line["duplicates"][:1])
-        cells = title_of(line)[:80], price_of(record), ", ".join(facts_of(record)), change
+        facts = ", ".join(facts_of(record)) or "".join(
+            it["text"][:120] for it in (line.get("passages") or [])[:1]
+        )
+        cells = title_of(line)[:80], price_of(record), facts, change
         table.add_row(*map(plain, (*cells, line["url"] + twins)))
     return table

@@ -1,7 +1,6 @@
 """What a user sees of a crawl: live progress on a terminal, and a table of sites at the end."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterable
 from typing import Any, Self
@@ -18,7 +17,7 @@ from adcrawl.signals import site_ended, site_opened
 from adcrawl.sites.report import Report
 from adcrawl.sites.site import Site
 from adcrawl.spiders.adc import AdcSpider
-from adcrawl.terminal import VERDICT_STYLES, console, plain
+from adcrawl.terminal import VERDICT_STYLES, console, plain, without_login
 
 logger = logging.getLogger(__name__)
 
@@ -78,8 +77,7 @@ class Progress:
             logger.info("%s: fields filled: %s", report.name, report.fill_rates)
 
     def _feed_closed(self, slot: Any) -> None:
-        where = re.sub(r"//[^/]*@", "//", slot.uri)  # an FTP or S3 address may hold a password
-        self._feeds.append(f"Wrote {slot.itemcount:,} lines to {where}")
+        self._feeds.append(f"Wrote {slot.itemcount:,} lines to {without_login(slot.uri)}")
 
     def _end(self) -> None:
         self._live.stop()

@@ -68,5 +68,8 @@ class Link:
     """For a later page of a list, the first."""
     has_items: bool = False
     """For a first page, some page of its list had new items."""
+    score: float = 0
+    gap: int = 0
+    """In a topic crawl: how promising it is, and how many links from a relevant page."""
     family: str = ""
     """The links that are left together with it if they keep giving nothing."""

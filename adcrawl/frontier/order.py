@@ -26,7 +26,7 @@ class Order(Protocol):
 
 class BreadthFirst:
     def __init__(self) -> None:
-        self._heap: list[tuple[tuple[int, int], int, Link]] = []
+        self._heap: list[tuple[tuple[float, float], int, Link]] = []
         self._serial = count()
 
     def push(self, link: Link) -> None:
@@ -41,7 +41,7 @@ class BreadthFirst:
     def learn(self, link: Link, reward: float) -> None:
         pass
 
-    def _priority(self, link: Link) -> tuple[int, int]:
+    def _priority(self, link: Link) -> tuple[float, float]:
         return link.rank is Rank.RECHECK, 0
 
 
@@ -50,7 +50,7 @@ class FixedPriorities(BreadthFirst):
         super().__init__()
         self._patterns: Counter[str] = Counter()
 
-    def _priority(self, link: Link) -> tuple[int, int]:
+    def _priority(self, link: Link) -> tuple[float, float]:
         if link.rank is not Rank.OTHER:
             return link.rank, 0
         # Patterns take turns, so that a thousand blog posts do not hide one list of homes.
@@ -129,13 +129,17 @@ class Learned:
         future = min(max([0, *map(self._value, opened)]), 1)
         error = reward + DISCOUNT * future * (1 - reward) - self._value(features)
         for feature in features[1:]:  # a rank's worth is the general models' to say
-            self._weights[feature] += RATE * error / (len(features) - 1)
+            self._weights[feature] += RATE * self._weight(link) * error / (len(features) - 1)
         # A queue whose value has fallen is found out when it comes up; one that has risen is not.
         self._lessons += 1
         if error > 0.1 and self._lessons * 50 > len(self._heap):
             self._heap = [(-self._appeal(it), serial, it) for _, serial, it in self._heap]
             heapq.heapify(self._heap)
             self._lessons = 0
+
+    def _weight(self, link: Link) -> float:
+        """Of the lesson that a link gives."""
+        return 1
 
     def _value(self, features: Features) -> float:
         return sum(map(self._weights.__getitem__, features))

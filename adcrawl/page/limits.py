@@ -19,8 +19,9 @@ HARMLESS_TAGS = 1_000
 _FORMATTING = "b big code em font i nobr s small strike strong tt u"
 _NESTING = f"{_FORMATTING} div span section article aside main nav center blockquote ul ol dl table"
 _FORMATTING_TAG = re.compile(rf"<(?:{_FORMATTING.replace(' ', '|')})\s[^<>]*>".encode(), re.I)
+_CODE = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
 _CROWDED = re.compile(
-    rb"""<\w++(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){%d}"""
+    rb"""<[a-zA-Z]\w*+(?:[\s/]*+[^\s/>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){%d}"""
     % MAX_ATTRIBUTES
 )
 # A name is known by its first three letters, each from 1 to 26, with 0 for anything else.
@@ -40,6 +41,13 @@ class Unreadable(InputError):
 
 
 def check_markup(html: bytes) -> None:
+    try:
+        _check(html)
+    except Unreadable:  # code is full of what looks like tags, but cutting it out takes time
+        _check(_CODE.sub(b"", html))
+
+
+def _check(html: bytes) -> None:
     text = np.frombuffer(html + b"      ", np.uint8)
     starts = np.flatnonzero(text == ord("<"))
     if len(starts) > MAX_TAGS:
@@ -50,7 +58,6 @@ def check_markup(html: bytes) -> None:
     if len(starts) <= HARMLESS_TAGS:
         return
     names = starts + 1
-    names += text[names] == ord("\\")  # as in a script's "<\/div>"
     closes = text[names] == ord("/")
     names += closes
     kinds = _KINDS[_LETTERS[text[names]], _LETTERS[text[names + 1]], _LETTERS[text[names + 2]]]

@@ -1,28 +1,24 @@
 """The ADC stage: hold, train, label, and release a site's lines when it ends."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from adcrawl.items import VisitItem
+from adcrawl.pipelines.stage import Stage
 from adcrawl.signals import page_held, site_ended
 from adcrawl.sites.feed import Sieve
 from adcrawl.sites.site import Site
 from adcrawl.spiders.adc import AdcSpider
-from adcrawl.store.lines import Line
 
 
 class Held(DropItem):
     """The page is in the store. Waiting in the pipeline for its label would stall the crawl."""
 
 
-class AdcPipeline:
-    release: Callable[[Line], Awaitable[None]]
-    """Sends a line through the later stages to the feeds. The item processor provides it."""
-
+class AdcPipeline(Stage):
     def __init__(self, crawler: Crawler, spider: AdcSpider) -> None:
         self._crawler, self._spider = crawler, spider
         items_only = crawler.settings.getbool("ADC_ITEMS_ONLY")

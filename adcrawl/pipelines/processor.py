@@ -1,4 +1,4 @@
-"""Lets the ADC stage send items on at any time, even while the spider closes.
+"""Lets our stage send items on at any time, even while the spider closes.
 
 A pipeline's own ``close_spider`` is too late for that, and ``spider_idle`` is not sent on a limit
 or a signal.
@@ -12,14 +12,14 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 from twisted.python.failure import Failure
 
-from adcrawl.pipelines.adc import AdcPipeline
+from adcrawl.pipelines.stage import Stage
 
 logger = logging.getLogger(__name__)
 
 
 class ItemProcessor(ItemPipelineManager):
     async def open_spider_async(self) -> None:
-        self._stage = next(s for s in self.middlewares if isinstance(s, AdcPipeline))
+        self._stage = next(s for s in self.middlewares if isinstance(s, Stage))
         self._stage.release = self._release
         await super().open_spider_async()
 

@@ -19,7 +19,7 @@ VERSION = 1
 IN_METRIC = {"area": {"sqm": 1.0, "sqft": 0.09290304}, "distance": {"km": 1.0, "mi": 1.609344}}
 NO_UNIT = "?"
 MAX_TAG = 200
-_OF_LINES = [Field(name, "choice") for name in ("site", "vertical", "change", "has")]
+_OF_LINES = [Field(name, "choice") for name in ("site", "vertical", "topic", "change", "has")]
 _OF_LINES += [Field("ref", "code"), Field("id", "code"), Field("relevance", "number")]
 _OF_LINES += [Field(name, "date") for name in ("first_seen", "last_seen", "changed_at")]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -137,7 +137,9 @@ class Columns:
 
 
 def key_of(line: Line) -> str:
-    return digest(json.dumps([line.get(it) for it in ("site", "url", "vertical", "ref")]).encode())
+    return digest(
+        json.dumps([line.get(it) for it in ("site", "url", "vertical", "topic", "ref")]).encode()
+    )
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -96,7 +96,7 @@ class Index:
             if not is_addition:
                 writer.delete_documents_by_term("_source", source.name)
             for line, rank in lines:
-                if line.get("record") is not None or line.get("passages"):
+                if line.get("record") is not None or (line.get("relevant") and "passages" in line):
                     cells = self.columns.document(line, source.name, TIE_BREAK * rank / (1 + rank))
                     writer.delete_documents_by_term("_key", cells["_key"])
                     writer.add_document(tantivy.Document.from_dict(cells, self.columns.schema))

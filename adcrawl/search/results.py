@@ -56,7 +56,7 @@ class Results:
     def facets(self, names: Sequence[str] | None = None) -> dict[str, dict[str, int]]:
         """By default, those of the hits' commonest vertical."""
         if names is None:
-            general = self.facets(["vertical", "site", "change"])
+            general = self.facets(["vertical", "topic", "site", "change"])
             return general | self.facets(
                 self._columns.facets_of(next(iter(general["vertical"]), ""))
             )

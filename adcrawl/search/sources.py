@@ -13,6 +13,7 @@ from adcrawl.classify.judge import Brief
 from adcrawl.errors import InputError
 from adcrawl.search.pagerank import pagerank
 from adcrawl.sites.archive import StoredSite, site_files
+from adcrawl.sites.topics import stored_lines, topic_files
 from adcrawl.store.lines import Line
 
 _LINE_FEEDS = (".jsonl", ".jl", ".ndjson", ".jsonlines")
@@ -34,13 +35,17 @@ def store_sources(store: Path, brief: Brief) -> list[Source]:
         ranks = pagerank(site.links())
         return False, ((it, ranks.get(it["url"], 1)) for it in site.lines(brief, datetime.now(UTC)))
 
+    def read_topic(path: Path, _: object) -> tuple[bool, Iterator[tuple[Line, float]]]:
+        return False, ((line, 1) for line in stored_lines(path))
+
+    readers = dict.fromkeys(site_files(store), read) | dict.fromkeys(topic_files(store), read_topic)
     return [
         Source(
             str(path.relative_to(store)),
             _stamp(path) + _stamp(Path(f"{path}-wal")),
-            partial(read, path),
+            partial(it, path),
         )
-        for path in site_files(store)
+        for path, it in readers.items()
     ]
 
 
@@ -109,6 +114,7 @@ def _from_cells(row: dict[str, str]) -> Line:
         "record",
         "price_history",
         "passages",
+        "structured",
         "confidence",
         "relevance",
         "depth",

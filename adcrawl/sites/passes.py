@@ -59,7 +59,7 @@ class Run:
         ):  # it is running, or the disk is full, as each site will say
             self._resources.enter_context(FileLock(path.with_suffix(".lock"), timeout=0))
             earlier = path.read_text() if path.exists() else ""
-            self.is_resumed = bool(earlier) and max(touched.values()) >= self._since
+            self.is_resumed = bool(earlier) and max(touched.values(), default="") >= self._since
             if self.is_resumed:
                 self.name = earlier
             else:

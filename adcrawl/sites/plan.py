@@ -11,7 +11,7 @@ from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import authority_of, registered_domain, site_of, url_key
 from adcrawl.frontier.scope import default_scope
-from adcrawl.seeds import Seed, read_seeds
+from adcrawl.seeds import Seed, SeedList
 from adcrawl.store.lines import Origin
 from adcrawl.store.values import digest
 from adcrawl.verticals import AUTO
@@ -66,25 +66,29 @@ def record_columns(judges: Iterable[Judge]) -> list[str]:
     return list(dict.fromkeys([*columns, "attributes"]))
 
 
-def make_plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
+def make_plan(seeds: SeedList, brief: Brief, store: Path) -> Plan:
     plan = _plan(seeds, brief, store)
     _check_writable(store)
     return plan
 
 
-def paths_of(seeds: str, brief: Brief, store: Path) -> set[Path]:
+def paths_of(seeds: SeedList, brief: Brief, store: Path) -> set[Path]:
     return {job.path for job in _plan(seeds, brief, store).jobs}
+
+
+def job_for(url: str, referrer: Job, store: Path) -> Job:
+    """The site that a link from another leads to."""
+    seed = Seed(url, is_bare=False, source=referrer.name, scope="site", ref=referrer.seed.ref)
+    return _job(seed, referrer.judge, store)
 
 
 def folder_name(site: str) -> str:
     return re.sub(r"[^\w.-]|^\.", "_", site)
 
 
-def _plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
-    if not seeds:
-        raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
+def _plan(seeds: SeedList, brief: Brief, store: Path) -> Plan:
     judge_of(brief)
-    found, skipped = read_seeds(seeds)
+    found, skipped = seeds.seeds, list(seeds.skipped)
     jobs: dict[Path, Job] = {}
     for seed in found:
         try:
@@ -100,7 +104,7 @@ def _plan(seeds: str | None, brief: Brief, store: Path) -> Plan:
                 )
             job = replace(first, starts=tuple(dict.fromkeys(first.starts + job.starts)))
         jobs[job.path] = job
-    if not jobs:
+    if found and not jobs:
         raise InputError(skipped[-1])
     return Plan(tuple(jobs.values()), store, tuple(skipped))
 

@@ -79,7 +79,8 @@ def summarise(url: str, html: bytes, judge: Judge) -> Summary:
         prints=prints or (content.body_digest,),
         likeness=_likeness(reading),
         is_shell=reading.is_shell,
-        is_wall=_is_wall(page),
+        is_wall=not _has_own_form(page)
+        and is_wall(f"{page.title} {page.text[:MAX_WALL]}", len(page.links)),
     )
 
 
@@ -116,7 +117,9 @@ def _likeness(reading: Reading) -> str:
     return digest(text.encode(errors="replace"))
 
 
-def _is_wall(page: Page) -> bool:
-    is_small = len(page.text) < MAX_WALL and len(page.links) <= MAX_WALL_LINKS
-    is_form = any(form.type in ("contact", "login", "registration") for form in page.forms)
-    return is_small and not is_form and bool(_WALL.search(f"{page.title} {page.text}"))
+def is_wall(text: str, links: int) -> bool:
+    return len(text) < MAX_WALL and links <= MAX_WALL_LINKS and bool(_WALL.search(text))
+
+
+def _has_own_form(page: Page) -> bool:
+    return any(form.type in ("contact", "login", "registration") for form in page.forms)

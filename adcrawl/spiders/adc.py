@@ -14,9 +14,8 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from adcrawl.browser import Browser, NoBrowser, why_no_browser
-from adcrawl.configure import brief_from, configure_crawl, store_from
+from adcrawl.configure import brief_from, configure_crawl, seeds_from, store_from
 from adcrawl.errors import InputError
-from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.link import Kind, Link, Rank
 from adcrawl.frontier.order import ORDERS
 from adcrawl.frontier.sitemaps import read_sitemap
@@ -33,7 +32,7 @@ from adcrawl.sites.readers import Readers
 from adcrawl.sites.report import Miss
 from adcrawl.sites.site import Site
 from adcrawl.sites.summary import Content, Summary
-from adcrawl.spiders.answers import answer_of, failure_of, is_as_stored, request_options
+from adcrawl.spiders.answers import answer_of, failure_of, gate_meta, is_as_stored, request_options
 from adcrawl.store.values import Headers
 from adcrawl.verticals import AUTO
 
@@ -44,6 +43,7 @@ Output = list[Request | VisitItem]
 
 class AdcSpider(Spider):
     name = "adc"
+    arguments = ("seeds", "seeds_url", "shard", "vertical")
     _browser: Browser
 
     def __init__(self, plan: Plan, run: Run, open_sites: int, workers: int, **kwargs: Any) -> None:
@@ -53,7 +53,7 @@ class AdcSpider(Spider):
         self._open: dict[Site, None] = {}
         self._room = asyncio.Semaphore(open_sites)
         self._readers = Readers(workers)
-        self._any_crawled = False
+        self._any_crawled = not plan.jobs  # a shard may be empty
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -71,7 +71,7 @@ class AdcSpider(Spider):
                 f"ADC_STALENESS is {settings['ADC_STALENESS']!r}, not a share such as 0.05"
             )
         brief = brief_from(settings, arguments.get("vertical") or AUTO)
-        return make_plan(arguments.get("seeds"), brief, store_from(settings))
+        return make_plan(seeds_from(settings, arguments), brief, store_from(settings))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -185,15 +185,8 @@ class AdcSpider(Spider):
         explorer = site.explorer
         for link, known in site.take():
             journaled, stored = (known, Headers()) if isinstance(known, Answer) else (None, known)
-            meta = {
-                "depth": link.depth,
-                "download_slot": site_of(link.url),
-                "adc_scope": explorer.scope.guest(link.url) if link.is_guest else explorer.scope,
-                "adc_delay": None if link.is_guest else site.job.seed.delay,
-                "adc_seed": link.url if link.rank is Rank.SEED else None,
-                "adc_claim": partial(explorer.frontier.claim, via=link),
-                "adc_answered": bool(journaled),
-            }
+            meta = gate_meta(link, explorer.scope, explorer.frontier, site.job.seed.delay)
+            meta["adc_answered"] = bool(journaled)
             options = request_options(link, stored, meta)
             options["cb_kwargs"] = {"site": site, "link": link, "journaled": journaled}
             try:

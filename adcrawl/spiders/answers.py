@@ -2,11 +2,15 @@
 
 from codecs import BOM_UTF8
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 
+from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.link import Kind, Link, Rank
+from adcrawl.frontier.queue import Frontier
+from adcrawl.frontier.scope import Scope
 from adcrawl.frontier.sitemaps import MAX_SITEMAP_SIZE
 from adcrawl.middlewares import explain, miss_of
 from adcrawl.page.urls import resolve
@@ -16,6 +20,17 @@ from adcrawl.store.lines import stamp
 from adcrawl.store.values import Headers
 
 NOT_MODIFIED = 304
+
+
+def gate_meta(link: Link, scope: Scope, frontier: Frontier, delay: float | None) -> dict[str, Any]:
+    return {
+        "depth": link.depth,
+        "download_slot": site_of(link.url),
+        "adc_scope": scope.guest(link.url) if link.is_guest else scope,
+        "adc_delay": None if link.is_guest else delay,
+        "adc_seed": link.url if link.rank is Rank.SEED else None,
+        "adc_claim": partial(frontier.claim, via=link),
+    }
 
 
 def request_options(link: Link, stored: Headers, meta: dict[str, Any]) -> dict[str, Any]:
@@ -42,18 +57,22 @@ def answer_of(response: Response, link: Link) -> Answer:
     if response.status >= 300:
         why = f"its start page answers HTTP {response.status}"
         return answer._replace(miss=_miss_for(response), why=why)
+    answer = answer._replace(headers=_headers(response))
     if link.kind is Kind.SITEMAP:
         return answer._replace(kind=Kind.SITEMAP, body=response.body)
     if link.rank is not Rank.SEED and isinstance(response, TextResponse) and _is_json(response):
         return answer._replace(kind=Kind.DATA, body=in_utf8(response))
     if not isinstance(response, HtmlResponse):
         return answer._replace(miss=Miss.NOT_HTML, why="its start page is not HTML")
+    return answer._replace(body=in_utf8(response))
+
+
+def _headers(response: Response) -> Headers:
     etag, modified, robots = (
         [it.decode("latin-1") for it in response.headers.getlist(name)]
         for name in ("ETag", "Last-Modified", "X-Robots-Tag")
     )
-    headers = Headers("".join(etag[:1]), "".join(modified[:1]), tuple(robots))
-    return answer._replace(headers=headers, body=in_utf8(response))
+    return Headers("".join(etag[:1]), "".join(modified[:1]), tuple(robots))
 
 
 def failure_of(error: BaseException, link: Link) -> Answer:

@@ -30,11 +30,26 @@ def open_file(path: Path) -> sqlite3.Connection:
     return db
 
 
+class File:
+    def __init__(self, path: Path) -> None:
+        self._db = db = open_file(path)
+        self.commit, self.rollback = db.commit, db.rollback
+        self.close = db.close
+        """What has not been committed is dropped."""
+
+    def note(self, **facts: object) -> None:
+        rows = [(name, json.dumps(value)) for name, value in facts.items()]
+        self._db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
+
+    def fact(self, name: str) -> Any:
+        return _fact(self._db, name)
+
+
 def read_facts(path: Path, *names: str) -> list[Any]:
     """Without changing the file, which a crawl may be writing to."""
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
         _version(db, path)
-        return [fact_in(db, name) for name in names]
+        return [_fact(db, name) for name in names]
 
 
 def copy_file(path: Path, target: Path) -> None:
@@ -43,7 +58,7 @@ def copy_file(path: Path, target: Path) -> None:
         db.backup(copy)
 
 
-def fact_in(db: sqlite3.Connection, name: str) -> Any:
+def _fact(db: sqlite3.Connection, name: str) -> Any:
     row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
     return row and json.loads(row[0])
 

@@ -22,7 +22,8 @@ class ReviewStore:
     def least_sure(self, most: int, containing: str = "") -> list[sqlite3.Row]:
         """Corrected pages come first. A text narrows them by address or title."""
         return self._db.execute(
-            f"SELECT {_SHOWN} AND label IS NOT NULL AND instr(lower(url || ' ' || title), lower(?1))"
+            f"SELECT {_SHOWN} AND label IS NOT NULL"
+            " AND instr(lower(url || ' ' || title), lower(?1))"
             " ORDER BY url != ?1, corrected IS NULL, confidence, key LIMIT ?2",
             (containing, most),
         ).fetchall()

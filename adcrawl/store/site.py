@@ -5,7 +5,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,23 +14,21 @@ from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import Verdict
 from adcrawl.page.urls import address
 from adcrawl.store.fates import FateStore
-from adcrawl.store.file import fact_in, open_file
+from adcrawl.store.file import File
 from adcrawl.store.passes import PassStore
 from adcrawl.store.records import RecordStore
 from adcrawl.store.review import ReviewStore
 from adcrawl.store.values import Fetched, Past, digest, unpack
 
 
-class SiteStore:
+class SiteStore(File):
     def __init__(self, path: Path, in_scope: Callable[[str], bool] = bool) -> None:
         """Stored pages that are not `in_scope` any more stay, but are left out of the feed."""
-        self._db = db = open_file(path)
+        super().__init__(path)
+        db = self._db
         db.create_function("in_scope", 1, in_scope)
         self.records, self.passes, self.fates = RecordStore(db), PassStore(db), FateStore(db)
         self.review = ReviewStore(db)
-        self.commit, self.rollback = db.commit, db.rollback
-        self.close = db.close
-        """What has not been committed is dropped."""
 
     def put(self, page: Fetched, seen: Observation, edition: str, verdict: Verdict | None) -> None:
         """With no verdict, a new page is held. A known one keeps its label and record for now."""
@@ -123,13 +120,6 @@ class SiteStore:
         if row := self._db.execute("SELECT * FROM model").fetchone():
             return SiteModel(np.frombuffer(row[0], "<u4"), np.frombuffer(row[1], "<f8"), row[2])
         return None
-
-    def note(self, **facts: object) -> None:
-        rows = [(name, json.dumps(value)) for name, value in facts.items()]
-        self._db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
-
-    def fact(self, name: str) -> Any:
-        return fact_in(self._db, name)
 
     def tally(self) -> Counter[tuple[str | None, bool]]:
         """How many live pages there are, by label and by whether they are marked noindex."""

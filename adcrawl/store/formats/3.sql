@@ -73,3 +73,14 @@ CREATE TABLE links (
     number INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
     targets BLOB NOT NULL           -- the CRC-32 of their keys, as little-endian uint32
 );
+
+-- The pages of a topic crawl, whose files have only this and the facts.
+CREATE TABLE texts (
+    key TEXT PRIMARY KEY,
+    depth INTEGER NOT NULL,
+    first_seen TEXT NOT NULL,
+    fetched_at TEXT NOT NULL,
+    relevance REAL,                 -- NULL until it has been judged
+    passages TEXT,                  -- JSON
+    prose BLOB NOT NULL             -- JSON in Zstandard
+);
