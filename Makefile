@@ -21,7 +21,7 @@ tour: $(READY)
 	$(BIN)/python -m adcrawl.demo --serve
 
 test: $(READY)
-	$(BIN)/python -m pytest -q -n auto
+	PATH="$$PATH:$$PWD/.venv/minio/bin" $(BIN)/python -m pytest -q -n auto
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -44,5 +44,5 @@ floors: $(READY)
 
 # Needs uv.
 requirements:
-	$(COMPILE) --extra dev --extra browser -o requirements-dev.txt
+	$(COMPILE) --extra dev --extra browser --extra fleet -o requirements-dev.txt
 	$(COMPILE) -c requirements-dev.txt -o requirements.txt

@@ -66,6 +66,8 @@ def seeds_from(settings: BaseSettings, arguments: Mapping[str, Any]) -> SeedList
 
 
 def store_from(settings: BaseSettings) -> Path:
+    if "://" in str(settings["ADC_STORE"]):
+        raise InputError("ADC_STORE is a URL, which only scrapy fleet can write to; give a folder")
     return Path(settings["ADC_STORE"]).expanduser().absolute()
 
 

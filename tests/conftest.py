@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -127,3 +128,25 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return result
+
+
+TIMES = {"fetched_at", "first_seen", "last_seen", "changed_at", "confidence", "depth"}
+
+
+def timeless(run):
+    lines = ({k: v for k, v in line.items() if k not in TIMES} for line in run.lines)
+    prices = (
+        it | {"price_history": [p["price"] for p in it["price_history"] or ()]} for it in lines
+    )
+    return sorted(prices, key=lambda line: line["url"])
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,5 +1,9 @@
 """Components that tests plug into a crawl."""
 
+import os
+import signal
+
+from scrapy import signals
 from scrapy.exceptions import DropItem
 from scrapy.resolver import CachingThreadedResolver
 from twisted.internet.defer import fail, succeed
@@ -26,6 +30,18 @@ class FickleResolver(CachingThreadedResolver):
 class ShortDays:
     def __init__(self):
         robots.LIFETIME = 0
+
+
+class Poisoned:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect(cls.swallow, signals.response_received)
+        return cls()
+
+    @staticmethod
+    def swallow(response):
+        if response.body == b"poison":
+            os.kill(os.getpid(), signal.SIGKILL)
 
 
 class OnlyDetails:

@@ -6,20 +6,10 @@ import sys
 from collections import Counter
 
 import pytest
-from conftest import Adcrawl, homes_of, pages_asked, wait_until
+from conftest import Adcrawl, homes_of, pages_asked, timeless, wait_until
 
 from adcrawl.demo.agency import agency
 from adcrawl.demo.server import Reply
-
-TIMES = {"fetched_at", "first_seen", "last_seen", "changed_at", "confidence", "depth"}
-
-
-def timeless(run):
-    lines = ({k: v for k, v in line.items() if k not in TIMES} for line in run.lines)
-    prices = (
-        it | {"price_history": [p["price"] for p in it["price_history"] or ()]} for it in lines
-    )
-    return sorted(prices, key=lambda line: line["url"])
 
 
 def kill_after(adcrawl, seeds, sites, hits, **settings):

@@ -78,7 +78,11 @@ def test_many_domains_typed():
 
 
 def test_seeds_of_one_site_are_one_job(tmp_path):
-    plan = make_plan(read_seeds("example.com,https://www.example.com,example.com/a,shop.example.com"), Brief(), tmp_path)
+    plan = make_plan(
+        read_seeds("example.com,https://www.example.com,example.com/a,shop.example.com"),
+        Brief(),
+        tmp_path,
+    )
     assert [(job.name, job.scope) for job in plan.jobs] == [
         ("example.com", "site"),
         ("example.com/a", "section"),
@@ -105,3 +109,16 @@ def test_any_text_gives_seeds_or_a_clear_error(tmp_path_factory, parts):
     except InputError:
         return
     assert all(seed.url.startswith(("http://", "https://")) for seed in seeds)
+
+
+def test_shards_are_by_site_and_a_further_one_moves_few():
+    listed = read_seeds(",".join(f"site{n}.com,shop.site{n}.com/a" for n in range(400)))
+    four, five = (
+        [{it.url for it in listed.shard(f"{n}/{of}").seeds} for n in range(1, of + 1)]
+        for of in (4, 5)
+    )
+    assert sum(map(len, four)) == len(set().union(*four)) == 800
+    assert all(150 < len(share) < 250 and len(share) % 2 == 0 for share in four)
+    assert all(new <= old for old, new in zip(four, five, strict=False))
+    with pytest.raises(InputError, match="2/8"):
+        listed.shard("0/4")

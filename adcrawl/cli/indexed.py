@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
-from adcrawl.configure import brief_from, store_from
+from adcrawl.configure import brief_from
 from adcrawl.verticals import AUTO
 
 if TYPE_CHECKING:
@@ -23,9 +23,9 @@ class IndexCommand(ScrapyCommand):
             "--vertical", default=AUTO, metavar="FILE", help="your own, if the feed has its fields"
         )
 
-    def open_index(self, opts: Namespace) -> "Index":
+    def open_index(self, store: Path, opts: Namespace) -> "Index":
         from adcrawl.search.index import Index
 
         assert self.settings is not None
         feed = opts.feed and opts.feed.expanduser()
-        return Index.of(store_from(self.settings), feed, brief_from(self.settings, opts.vertical))
+        return Index.of(store, feed, brief_from(self.settings, opts.vertical))

@@ -8,6 +8,7 @@ from scrapy.commands import ScrapyCommand
 
 from adcrawl.classify.judge import Brief
 from adcrawl.cli.errors import one_line_errors
+from adcrawl.cli.stores import readable_store
 from adcrawl.configure import brief_from, store_from
 from adcrawl.errors import InputError
 from adcrawl.seeds import read_seeds
@@ -34,8 +35,8 @@ class StoreCommand(ScrapyCommand):
     def run(self, args: list[str], opts: Namespace) -> None:
         assert self.settings is not None
         self.brief, self.failed = brief_from(self.settings, opts.vertical or AUTO), set()
-        store = store_from(self.settings)
         with one_line_errors():
+            store = (store_from if self.writes(opts) else readable_store)(self.settings)
             sites = stored_sites(store, args)
             if opts.seeds:
                 paths = paths_of(read_seeds(opts.seeds), self.brief, store)
@@ -49,6 +50,9 @@ class StoreCommand(ScrapyCommand):
             if not sites:
                 raise InputError(f"no such site in {store} was crawled for {self.brief.vertical}")
             self.work(sites, opts)
+
+    def writes(self, opts: Namespace) -> bool:
+        return False
 
     def work(self, sites: list[StoredSite], opts: Namespace) -> None:
         raise NotImplementedError

@@ -59,6 +59,9 @@ class Command(StoreCommand):
             except STORE_ERRORS as error:
                 raise InputError(f"cannot use the store: {error}") from None
 
+    def writes(self, opts: Namespace) -> bool:
+        return bool(opts.reextract)
+
     def work(self, sites: list[StoredSite], opts: Namespace) -> None:
         assert self.settings is not None
         now = datetime.now(UTC)

@@ -19,6 +19,9 @@ class Command(StoreCommand):
             "--unused", type=float, metavar="DAYS", help="delete the sites not crawled for so long"
         )
 
+    def writes(self, opts: Namespace) -> bool:
+        return True
+
     def work(self, sites: list[StoredSite], opts: Namespace) -> None:
         if opts.unused is not None and not 0 <= opts.unused < 100_000:
             raise InputError(f"--unused is {opts.unused:g}, not a number of days")

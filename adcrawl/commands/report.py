@@ -2,14 +2,11 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from typing import Any
-
-from rich import box
-from rich.table import Column, Table
 
 from adcrawl.cli.stored import StoreCommand
+from adcrawl.cli.tables import report_table
 from adcrawl.sites.archive import StoredSite
-from adcrawl.terminal import VERDICT_STYLES, console, plain
+from adcrawl.terminal import console
 
 
 class Command(StoreCommand):
@@ -26,29 +23,4 @@ class Command(StoreCommand):
         if opts.json:
             console().out(json.dumps(reports, indent=2))  # which ends quietly if a pipe closes
         else:
-            console().print(_table(sorted(reports, key=lambda it: not it["flags"])))
-
-
-def _table(reports: list[dict[str, Any]]) -> Table:
-    table = Table(
-        Column("Site", overflow="fold"),
-        Column("Vertical"),
-        Column("Verdict", no_wrap=True),
-        Column("Found", justify="right"),
-        Column("Requests", justify="right"),
-        Column("Ended"),
-        Column("Note", overflow="fold"),
-        box=box.SIMPLE_HEAD,
-    )
-    for it in reports:
-        counts = (f"{it[name]:,}" if name in it else "" for name in ("found", "requests"))
-        verdict = plain(it["verdict"], VERDICT_STYLES.get(it["verdict"], "red"))
-        name, ended = (
-            plain(it.get("name", it["site"])),
-            it.get("ended_at", "")[:16].replace("T", " "),
-        )
-        flags = plain("".join(f"! {flag} " for flag in it["flags"]), "bold red")
-        table.add_row(
-            name, plain(it["vertical"]), verdict, *counts, ended, flags + plain(it["note"])
-        )
-    return table
+            console().print(report_table(reports))

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from adcrawl.cli.errors import one_line_errors
 from adcrawl.cli.indexed import IndexCommand
 from adcrawl.cli.output import write_lines
-from adcrawl.configure import store_from
+from adcrawl.cli.stores import readable_store
 from adcrawl.errors import InputError
 from adcrawl.search.shown import facts_of, price_of, title_of
 from adcrawl.sites.archive import stored_sites
@@ -46,11 +46,12 @@ class Command(IndexCommand):
         with one_line_errors():
             if opts.limit is not None and opts.limit < 0:
                 raise InputError(f"--limit is {opts.limit}, not a number from 0 up")
-            if not opts.feed and not topic_files(store := store_from(self.settings)):
+            store = readable_store(self.settings)
+            if not opts.feed and not topic_files(store):
                 stored_sites(store)
             if opts.feed and opts.output and Path(opts.output).resolve() == opts.feed.resolve():
                 raise InputError(f"-O would overwrite {opts.feed}")
-            index = self.open_index(opts)
+            index = self.open_index(store, opts)
             for trouble in index.refresh():
                 say(f"adcrawl: {trouble}")
                 self.exitcode = 1

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from adcrawl.cli.errors import one_line_errors
 from adcrawl.cli.indexed import IndexCommand
-from adcrawl.configure import brief_from, store_from
+from adcrawl.cli.stores import readable_store, remote_shelf
+from adcrawl.configure import brief_from
 from adcrawl.errors import InputError
 from adcrawl.terminal import say
 
@@ -34,8 +35,13 @@ class Command(IndexCommand):
         assert self.settings is not None
         opts.feed = Path(args[0]) if args else opts.feed
         with one_line_errors():
-            store, brief = store_from(self.settings), brief_from(self.settings, opts.vertical)
-            library = Library(self.open_index(opts), None if opts.feed else store, brief)
+            store, brief = readable_store(self.settings), brief_from(self.settings, opts.vertical)
+            library = Library(
+                self.open_index(store, opts),
+                None if opts.feed else store,
+                brief,
+                remote_shelf(self.settings),
+            )
             try:
                 server = create_server(make_app(library), host="127.0.0.1", port=opts.port)
             except (OSError, ValueError, OverflowError) as error:

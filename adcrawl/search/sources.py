@@ -14,6 +14,7 @@ from adcrawl.errors import InputError
 from adcrawl.search.pagerank import pagerank
 from adcrawl.sites.archive import StoredSite, site_files
 from adcrawl.sites.topics import stored_lines, topic_files
+from adcrawl.store.file import file_stamp
 from adcrawl.store.lines import Line
 
 _LINE_FEEDS = (".jsonl", ".jl", ".ndjson", ".jsonlines")
@@ -42,7 +43,7 @@ def store_sources(store: Path, brief: Brief) -> list[Source]:
     return [
         Source(
             str(path.relative_to(store)),
-            _stamp(path) + _stamp(Path(f"{path}-wal")),
+            file_stamp(path),
             partial(it, path),
         )
         for path, it in readers.items()
@@ -54,7 +55,7 @@ def feed_sources(path: Path) -> list[Source]:
         raise InputError(f"{path} is not a feed: it should end in .jsonl, .json or .csv")
     if not path.is_file():
         raise InputError(f"there is no file {path}")
-    size, modified = _stamp(path) or (0, 0)
+    size, modified = file_stamp(path) or (0, 0)
 
     def read(last: list[Any] | None) -> tuple[bool, Iterator[tuple[Line, float]]]:
         if path.suffix.lower() not in _LINE_FEEDS:
@@ -63,14 +64,6 @@ def feed_sources(path: Path) -> list[Source]:
         return has_grown, ((it, 1) for it in _lines(path, last[0] if last and has_grown else 0))
 
     return [Source("feed", [size, modified, _checksum(path, size)], read)]
-
-
-def _stamp(path: Path) -> list[int]:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return []
-    return [status.st_size, status.st_mtime_ns] if status.st_size else []
 
 
 def _checksum(path: Path, size: int) -> int:

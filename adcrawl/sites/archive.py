@@ -108,8 +108,10 @@ class StoredSite:
         judge = self.judge(brief)
         with self.owned() as store:
             corrections.take_in(self.path, store)
+            if is_delivered(store, self.path):
+                store.mark_delivered_labels()
             conclude(store, judge, now, every_page=read_again)
-            if report := store.fact("report"):
+            if (report := store.fact("report")) and "filled" in report:
                 tally, filled = store.tally(), store.records.filled()
                 report["found"] = tally["detail", False] + tally["detail", True]
                 report["filled"] = {name: filled[name] for name in report["filled"]}
@@ -135,8 +137,6 @@ def conclude(store: SiteStore, judge: Judge, now: datetime, *, every_page: bool 
     """Learn the site from its stored pages, label them, and make their records."""
     labeller = Labeller(store, judge, Machine(judge.vertical, judge.familiar))
     last = Pass.of(store.fact("last_pass"))
-    if is_delivered(store):
-        store.mark_delivered_labels()
     list(labeller.reread(every_page=every_page))
     list(labeller.conclude(last.number, stamp(now), is_settled=not last.is_cut))
     store.commit()

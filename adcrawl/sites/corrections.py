@@ -13,12 +13,12 @@ def _inbox(site_file: Path) -> Path:
     return site_file.with_suffix(".corrections")
 
 
-def post(site_file: Path, key: str, label: str | None) -> None:
+def post(site_file: Path, key: str, label: str | None) -> Path:
     """None takes an earlier correction back."""
     _inbox(site_file).mkdir(exist_ok=True)
     draft = _inbox(site_file) / f"{time.time_ns()}.draft"
     draft.write_text(json.dumps([key, label]))
-    draft.rename(draft.with_suffix(".json"))
+    return draft.rename(draft.with_suffix(".json"))
 
 
 def waiting(site_file: Path) -> list[Path]:

@@ -17,7 +17,7 @@ Entry = dict[str, Any]
 def flags_of(last: Entry, earlier: list[Entry], *, has_failed: bool) -> Iterator[str]:
     if has_failed or last["verdict"] in FAILED:
         yield "failed"
-    sound = [it for it in earlier if it["found"] and it["verdict"] not in FAILED][-BASELINE:]
+    sound = [it for it in earlier if it.get("found") and it["verdict"] not in FAILED][-BASELINE:]
     if not sound:
         return
     usual, found = median(it["found"] for it in sound), last["found"] - last["missing"]

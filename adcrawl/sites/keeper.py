@@ -16,7 +16,7 @@ from adcrawl.sites import corrections
 from adcrawl.sites.health import HISTORY, flags_of
 from adcrawl.sites.labeller import Labeller
 from adcrawl.sites.losses import Losses
-from adcrawl.sites.passes import Pass, Run
+from adcrawl.sites.passes import Pass, Run, delivery_note
 from adcrawl.sites.plan import Job
 from adcrawl.sites.report import Miss, Report
 from adcrawl.store import Fetched, SiteStore
@@ -36,9 +36,11 @@ def take_lock(path: Path, resources: ExitStack) -> bool:
     return True
 
 
-def is_delivered(store: SiteStore) -> bool:
+def is_delivered(store: SiteStore, path: Path) -> bool:
     """Its last pass is in a feed, which the next pass's `change` will be against."""
-    return bool(store.fact("delivered") == Pass.of(store.fact("last_pass")).number)
+    last = Pass.of(store.fact("last_pass"))
+    is_noted = last.is_ended and (path.parents[2] / delivery_note(last.run)).exists()
+    return is_noted or bool(store.fact("delivered") == last.number)
 
 
 def mark_delivered(job: Job, number: int) -> None:
@@ -81,7 +83,7 @@ class Keeper:
 
     def join(self, run: Run) -> None:
         self.is_resumed = run.resumes(self.this)
-        if not self.is_resumed and is_delivered(self.store):
+        if not self.is_resumed and is_delivered(self.store, self._job.path):
             self.store.mark_reported()
             self.store.note(delivered=None)
         corrections.take_in(self._job.path, self.store)

@@ -1,6 +1,7 @@
 """Runs and passes. A pass is one crawl of a site; a run makes one of each, or resumes them."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,7 +13,6 @@ from adcrawl.sites.plan import Job, Plan
 from adcrawl.store import STORE_ERRORS
 from adcrawl.store.file import read_facts
 from adcrawl.store.lines import stamp
-from adcrawl.store.values import digest
 
 
 class Pass(NamedTuple):
@@ -44,22 +44,23 @@ class Pass(NamedTuple):
 class Run:
     """While it is unfinished, a file holds its name, so that the same command can take it up."""
 
-    def __init__(self, plan: Plan, now: datetime, window: timedelta) -> None:
+    def __init__(self, plan: Plan, now: datetime, window: timedelta, name: str = "") -> None:
+        """With a `name`, it is a part of a fleet's run, which keeps that file itself."""
         self._since = stamp(now - window) if window else "never"
-        touched = {job.path: _last_pass(job).touched_at for job in plan.jobs}
-        self.jobs = sorted(plan.jobs, key=lambda job: touched[job.path])
-        """The stalest first."""
-        self.name, self.is_resumed = secrets.token_hex(8), False
+        self.jobs, touched_at = stalest_first(plan.jobs)
+        self.name, self.is_resumed = name or secrets.token_hex(8), False
         self._resources = ExitStack()
         self._file: Path | None = None
-        command = sorted(str(job.path.relative_to(plan.store)) for job in plan.jobs)
-        path = plan.store / "runs" / digest(repr(command).encode())
+        if not name:
+            self._take_up(plan.store / "runs" / plan.command, touched_at)
+
+    def _take_up(self, path: Path, touched_at: str) -> None:
         with suppress(
             Timeout, OSError
         ):  # it is running, or the disk is full, as each site will say
             self._resources.enter_context(FileLock(path.with_suffix(".lock"), timeout=0))
             earlier = path.read_text() if path.exists() else ""
-            self.is_resumed = bool(earlier) and max(touched.values(), default="") >= self._since
+            self.is_resumed = bool(earlier) and touched_at >= self._since
             if self.is_resumed:
                 self.name = earlier
             else:
@@ -75,7 +76,18 @@ class Run:
         self._resources.close()
 
 
-def _last_pass(job: Job) -> Pass:
+def stalest_first(jobs: Sequence[Job]) -> tuple[list[Job], str]:
+    """And when the last of them was touched."""
+    touched = {job.path: last_pass(job.path).touched_at for job in jobs}
+    return sorted(jobs, key=lambda job: touched[job.path]), max(touched.values(), default="")
+
+
+def last_pass(path: Path) -> Pass:
     with suppress(*STORE_ERRORS):
-        return Pass.of(read_facts(job.path, "last_pass")[0])
+        return Pass.of(read_facts(path, "last_pass")[0])
     return Pass()
+
+
+def delivery_note(run: str) -> str:
+    """The file in the store that says that a fleet has written that run's feed."""
+    return f"runs/{run}.delivered"

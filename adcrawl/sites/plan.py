@@ -23,12 +23,19 @@ class Job:
     """The site, or the seed's address if only a section of it is crawled."""
     site: str
     scope: str
-    seed: Seed
-    """The first seed, whose options hold."""
-    starts: tuple[tuple[str, ...], ...]
-    """For each seed, the addresses to try until one answers."""
+    seeds: tuple[Seed, ...]
     judge: Judge = field(repr=False)
     path: Path
+
+    @property
+    def seed(self) -> Seed:
+        """The first, whose options hold."""
+        return self.seeds[0]
+
+    @property
+    def starts(self) -> list[tuple[str, ...]]:
+        """For each seed, the addresses to try until one answers."""
+        return list(dict.fromkeys(map(_guesses, self.seeds)))
 
     @cached_property
     def origin(self) -> Origin:
@@ -47,6 +54,13 @@ class Plan:
     jobs: tuple[Job, ...]
     store: Path
     skipped: tuple[str, ...]
+
+    @property
+    def command(self) -> str:
+        """The same for each run of the same jobs."""
+        return digest(
+            repr(sorted(job.path.relative_to(self.store).parts for job in self.jobs)).encode()
+        )
 
     @property
     def record_columns(self) -> list[str]:
@@ -102,7 +116,7 @@ def _plan(seeds: SeedList, brief: Brief, store: Path) -> Plan:
                 skipped.append(
                     f"{seed.source}: {job.name} keeps the options of {first.seed.source}"
                 )
-            job = replace(first, starts=tuple(dict.fromkeys(first.starts + job.starts)))
+            job = replace(first, seeds=(*first.seeds, seed))
         jobs[job.path] = job
     if found and not jobs:
         raise InputError(skipped[-1])
@@ -114,7 +128,7 @@ def _job(seed: Seed, judge: Judge, store: Path) -> Job:
     name = site if scope == "site" else url_key(seed.url).rstrip("/")
     part = "site" if scope == "site" else f"section-{digest(name.encode())[:12]}"
     path = store / "adc" / folder_name(site) / f"{judge.vertical}.{part}.sqlite"
-    return Job(name, site, scope, seed, (_guesses(seed),), judge, path)
+    return Job(name, site, scope, (seed,), judge, path)
 
 
 def _guesses(seed: Seed) -> tuple[str, ...]:

@@ -78,7 +78,7 @@ class AdcSpider(Spider):
         plan = kwargs.pop("plan", None) or cls.make_plan(crawler.settings, kwargs)
         open_sites = max(crawler.settings.getint("ADC_OPEN_SITES"), 1)
         window = timedelta(hours=min(crawler.settings.getfloat("ADC_RESUME_HOURS"), 1e6))
-        run = Run(plan, datetime.now(UTC), window)
+        run = Run(plan, datetime.now(UTC), window, kwargs.pop("run_name", ""))
         spider = super().from_crawler(
             crawler, plan, run, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs
         )

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -37,6 +37,11 @@ class File:
         self.close = db.close
         """What has not been committed is dropped."""
 
+    def fold(self) -> None:
+        """Move what the write-ahead log holds into the file, and close that."""
+        with closing(self._db) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def note(self, **facts: object) -> None:
         rows = [(name, json.dumps(value)) for name, value in facts.items()]
         self._db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
@@ -50,6 +55,16 @@ def read_facts(path: Path, *names: str) -> list[Any]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
         _version(db, path)
         return [_fact(db, name) for name in names]
+
+
+def file_stamp(path: Path) -> list[int]:
+    """It differs once the file does, or its write-ahead log."""
+    stamp = []
+    for part in (path, Path(f"{path}-wal")):
+        with suppress(FileNotFoundError):
+            status = part.stat()
+            stamp += [status.st_size, status.st_mtime_ns] if status.st_size else []
+    return stamp
 
 
 def copy_file(path: Path, target: Path) -> None:

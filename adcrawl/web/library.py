@@ -8,6 +8,7 @@ from pathlib import Path
 
 from adcrawl.classify.judge import Brief
 from adcrawl.errors import InputError
+from adcrawl.fleet.shelf import Shelf
 from adcrawl.search.index import Index
 from adcrawl.sites import corrections
 from adcrawl.sites.archive import Busy, StoredSite, site_files
@@ -18,8 +19,11 @@ LEAST_REST, REST_A_SECOND = 2, 4
 
 
 class Library:
-    def __init__(self, index: Index, store: Path | None, brief: Brief) -> None:
-        """With no `store`, the index is of a feed."""
+    def __init__(
+        self, index: Index, store: Path | None, brief: Brief, shelf: Shelf | None = None
+    ) -> None:
+        """With no `store`, the index is of a feed. With a `shelf`, the store is its mirror."""
+        self._shelf = shelf
         self.index, self.store, self._brief = index, store, brief
         self.troubles: list[str] = []
         self._working = threading.Lock()
@@ -33,12 +37,16 @@ class Library:
         threading.Thread(target=self._keep_up, daemon=True).start()
 
     def correct(self, site: StoredSite, key: str, label: str | None) -> None:
-        corrections.post(site.path, key, label)
+        posted = corrections.post(site.path, key, label)
+        if self._shelf:
+            self._shelf.put(posted, posted.relative_to(self._shelf.mirror).as_posix())
         self.update()
 
     def update(self) -> None:
         with self._working:
             troubles = []
+            if self._shelf:
+                self._shelf.update_mirror()
             for site in (it for it in self.sites().values() if corrections.waiting(it.path)):
                 try:
                     with suppress(Busy):
