@@ -9,6 +9,7 @@ from scrapy.settings import BaseSettings
 
 from adcrawl.browser import configure_browser, why_no_browser
 from adcrawl.classify.judge import Brief
+from adcrawl.classify.recipe import Recipe
 from adcrawl.errors import InputError
 from adcrawl.seeds import SeedList, fetch_seeds, read_seeds
 
@@ -52,7 +53,16 @@ _SERVERS = {
 
 def brief_from(settings: BaseSettings, vertical: str) -> Brief:
     models = str(settings["ADC_MODELS"] or "")
-    return Brief(vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"])
+    return Brief(
+        vertical, models, settings["ADC_DECIDER"], settings["ADC_FORM_BIAS"], recipe_from(settings)
+    )
+
+
+def recipe_from(settings: BaseSettings) -> Recipe | None:
+    given = {
+        name: str(settings[f"ADC_{name.upper()}"] or "").strip().lower() for name in Recipe._fields
+    }
+    return Recipe.of({name: value for name, value in given.items() if value})
 
 
 def seeds_from(settings: BaseSettings, arguments: Mapping[str, Any]) -> SeedList:

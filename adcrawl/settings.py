@@ -36,11 +36,14 @@ ADC_REFRESH_PASSES = 30
 ADC_STALENESS = 0.05
 ADC_DUE_ONLY = False
 ADC_MAX_PAUSE = 600.0
+# The thesis' toolbox. While these are empty, none of it is loaded.
+ADC_PRESET = ADC_LEARNER = ADC_CLUSTERER = ""
+ADC_TEXT = ADC_ANALYSER = ADC_WEIGHTS = ADC_SELECTION = ADC_FEATURES = ""
 ADC_CHECKPOINT_SECONDS = 30.0
 ADC_TOPIC_ORDER = "best"
 ADC_TOPIC_TUNNEL = 4
 ADC_TOPIC_VECTORS = "skipgram"
-ADC_TOPIC_WIDENING = 0.2
+ADC_TOPIC_WIDENING = 0.1
 # Scrapyd fills the cores with jobs. One crawl process keeps no more than four workers busy.
 ADC_WORKERS = 0 if "SCRAPY_PROJECT" in os.environ or _CORES < 2 else min(_CORES, 4)
 

@@ -1,4 +1,4 @@
-"""Measure the topic crawl and its parts, with the corpus and yardstick beside the checkout."""
+"""Measure the topic crawl and its parts, on the corpus beside the checkout."""
 
 import json
 import sys
@@ -8,228 +8,198 @@ from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser
 
+from adcrawl.classify.corpus import ORIGIN, file_name, rows_of
 from adcrawl.frontier.scope import Scope
 from adcrawl.page.prose import read_prose
 from adcrawl.topic.relevance import RELEVANT, Weights
 from adcrawl.topic.study import Method, Study
 from adcrawl.topic.tiling import Tiler
-from adcrawl.topic.vectors import train
+from adcrawl.topic.vectors import MODELS, train
 from adcrawl.topic.verdicts import judge_site
 from adcrawl.topic.walk import Walk
 from adcrawl.topic.words import language
+from benchmarks.labelled import site_at
 from benchmarks.meter import ADCRAWL, ROOT, heading, measure, row
 from benchmarks.speed import scratch
 
-SHARED = ROOT.parent / "shared"
-sys.path.append(str(SHARED / "yardstick"))
-from corpus import read_sites, records  # noqa: E402
-from replay import Host, serving  # noqa: E402
-
+CORPUS = ROOT.parent / "shared" / "corpus"
 TOPICS = tomllib.loads((Path(__file__).parent / "topics.toml").read_text())["topics"]
-DEFAULT = Method()
+PLAIN = Method(vectors="none")
 ORDERS = {
-    "Best first": DEFAULT,
-    "Best first, by the link alone": DEFAULT._replace(parent_share=0),
-    "Best first, no tunnelling": DEFAULT._replace(tunnel=1),
-    "TF-IDF": DEFAULT._replace(order="tfidf"),
-    "Q-learning": DEFAULT._replace(order="qlearning"),
-    "Q-learning, gap-weighted": DEFAULT._replace(order="gap"),
-    "Breadth first": DEFAULT._replace(order="breadth"),
+    "Best first": PLAIN,
+    "The link's own score alone": PLAIN._replace(parent_share=0),
+    "Half the parent's score": PLAIN._replace(parent_share=0.5),
+    "No tunnelling": PLAIN._replace(tunnel=1),
+    "TF-IDF": PLAIN._replace(order="tfidf"),
+    "Q-learning": PLAIN._replace(order="qlearning"),
+    "Q-learning, gap-weighted": PLAIN._replace(order="gap"),
+    "Breadth first": PLAIN._replace(order="breadth"),
 }
 PARTS = {
-    **{
-        f"Vectors: {it}": DEFAULT._replace(vectors=it)
-        for it in ("none", "cbow", "skipgram", "positional")
-    },
-    "No related words": DEFAULT._replace(weights=Weights(related=0)),
-    "Related words at 0.2": DEFAULT._replace(weights=Weights(related=0.2)),
-    "No seed pages": DEFAULT._replace(uses_seeds=False),
-    "No tiling": DEFAULT._replace(tiles=False),
-    **{
-        f"Without `{it}`": DEFAULT._replace(weights=Weights(**{it: 0}))
-        for it in Weights._fields[:5]
-    },
+    "No vectors": PLAIN,
+    **{f"Without `{it}`": PLAIN._replace(weights=Weights(**{it: 0})) for it in Weights._fields[:5]},
+    "Without the seed pages": PLAIN._replace(uses_seeds=False),
+    "Without tiling": PLAIN._replace(tiles=False),
+    **{f"With `{it}` vectors": Method(vectors=it) for it in MODELS},
+    "With `skipgram`, widening 0.3": Method(weights=Weights(related=0.3)),
 }
-cached_prose = cache(read_prose)
+TILERS = {
+    "Depth, cohesion and vectors": Tiler(),
+    "No vectors": Tiler(meaning=0),
+    "No depth scores": Tiler(depth_weight=0),
+    "Depth scores alone": Tiler(depth_weight=1, cohesion_weight=0, cost=0.2),
+}
 
 
-class Outcome(NamedTuple):
-    f1: float
-    early: float
-    """The share of the relevant pages that are in by a fifth of breadth-first's requests."""
+class Trial(NamedTuple):
+    """A topic on its site."""
 
+    corpus: Path
+    part: str
+    site: str
+    category: str
+    keywords: str
+    kind: str = "detail"
 
-@cache
-def site_of(part, name):
-    return read_sites(SHARED / "corpus" / part, [name])[0]
+    @property
+    def saved(self):
+        return site_at(self.corpus, self.part, self.site)
 
+    def f1(self, pages):
+        """Result pages mix topics, so only the others are scored."""
+        chosen, wanted = {it.item for it in pages if it.kind in ("detail", "other")}, relevant(self)
+        return 2 * len(chosen & wanted) / (len(chosen) + len(wanted))
 
-@cache
-def relevant_items(part, name, category):
-    """Without those that over half of the site's pages link to."""
-    site = site_of(part, name)
-
-    def linked(page):
-        hrefs = (it.attrs.sget("href") for it in LexborHTMLParser(page.html).css("a[href]"))
-        found = (
-            site.find("/" + urljoin(f"http://a{page.path}", it).split("/", 3)[-1])
-            for it in hrefs
-            if it[:5] != "mailt"
-        )
-        return {it.item for it in found if it and it.kind == "detail"}
-
-    links = {path: linked(page) for path, page in site.pages.items()}
-    own = (category, f"{category}index.html")
-    listed = set().union(
-        *(its for path, its in links.items() if path in own or path.startswith(f"{category}page/"))
-    )
-    return {item for item in listed if sum(item in its for its in links.values()) * 2 < len(links)}
-
-
-def outcome(topic, host, chosen_urls, fifth):
-    """Result pages mix topics, so only the others are scored."""
-    wanted = relevant_items(topic["part"], topic["site"], topic["category"])
-    pages = (host.site.find(url.removeprefix(host.origin)) for url in chosen_urls)
-    chosen = {page.item for page in pages if page and page.kind in ("detail", "other")}
-    early = {page.item for page in host.log[:fifth] if page}
-    return Outcome(
-        2 * len(chosen & wanted) / (len(chosen) + len(wanted)), len(early & wanted) / len(wanted)
-    )
+    def share_in(self, pages):
+        return len({it.item for it in pages if it} & relevant(self)) / len(relevant(self))
 
 
 @cache
-def host_of(part, name):
-    host = Host(site_of(part, name), "http://127.0.0.1")
-    host.prepare(one_url_a_page=True)
-    return host
+def relevant(trial):
+    """What the category's pages list, without what over half of the site's pages link to."""
+    site, own = trial.saved, file_name(trial.category)
+    links = {
+        path: {it.item for it in site.linked(page) if it.kind == trial.kind}
+        for path, page in site.pages.items()
+    }
+    lists = (its for path, its in links.items() if path == own or path.startswith(f"{own}/page/"))
+    return {
+        it
+        for it in set().union(*lists)
+        if sum(it in its for its in links.values()) * 2 < len(links)
+    }
 
 
-def walked(topic, method):
-    """The crawl's own code, one request at a time and with no sockets. Gives the relevant
-    addresses."""
-    host, pages = host_of(topic["part"], topic["site"]), []
-    host.log.clear()
-    study = Study(topic["keywords"].split(","), method)
-    walk = Walk(study, Scope([host.seed], "site"), [host.seed])
+@cache
+def prose_of(page):
+    return read_prose(page.url, page.html.encode(errors="replace"))
+
+
+@cache
+def walked(trial, method):
+    """The crawl's own code, a request at a time. Gives the pages fetched, and those judged
+    relevant."""
+    site, fetched = trial.saved, {}
+    study = Study(trial.keywords.split(","), method)
+    walk = Walk(study, Scope([site.start.url], "site"), [site.start.url])
     while link := walk.frontier.pop():
-        head, _, body = host.answer(link.url.removeprefix(host.origin)).partition(b"\r\n\r\n")
-        if b" 200 " not in head:
+        if not (page := site.find(link.url)) or page.url in fetched:
             walk.frontier.settle(link, None)
             continue
-        pages.append(cached_prose(link.url, body))
-        walk.follow(link, pages[-1], is_users=True)
+        fetched[page.url] = page
+        walk.follow(link, prose_of(page), is_users=True)
         if study.is_lesson_due:
             study.learn()
     study.learn()
-    return host, [
-        page.url for page, relevance, _ in judge_site(study, lambda: pages) if relevance >= RELEVANT
+    verdicts = judge_site(study, lambda: map(prose_of, fetched.values()))
+    return list(fetched.values()), [
+        site.find(it.url) for it, score, _ in verdicts if score >= RELEVANT
     ]
 
 
-@cache
-def fifth_of(number):
-    return len(walked(TOPICS[number], ORDERS["Breadth first"]._replace(vectors="none"))[0].log) // 5
+def outcome(trial, method):
+    """F1, and the share of the relevant pages that are in by a fifth of breadth first's
+    requests."""
+    fifth = len(walked(trial, ORDERS["Breadth first"])[0]) // 5
+    fetched, chosen = walked(trial, method)
+    return trial.f1(chosen), trial.share_in(fetched[:fifth])
 
 
-def compare(methods):
-    """For each method, an outcome for each topic."""
+def table(trials, methods):
+    heading("Method", "F1, `train`", "`check`", "Early, `train`", "`check`")
     for name, method in methods.items():
-        fifths = list(map(fifth_of, range(len(TOPICS))))
-        yield (
-            name,
-            [
-                outcome(it, *walked(it, method), fifth)
-                for it, fifth in zip(TOPICS, fifths, strict=True)
-            ],
-        )
-
-
-def table(methods):
-    heading("Method", "F1, train", "F1, check", "Early, train", "Early, check")
-    for name, outcomes in compare(methods):
         parts = [
-            [it for it, topic in zip(outcomes, TOPICS, strict=True) if topic["part"] == part]
-            for part in ("train", "check")
+            [outcome(it, method) for it in trials if it.part == part] for part in ("train", "check")
         ]
-        row(name, *(f"{mean(it[place] for it in its):.2f}" for place in (0, 1) for its in parts))
+        row(name, *(f"{it:.2f}" for it in np.array([np.mean(its, axis=0) for its in parts]).T.flat))
 
 
-def crawls():
-    """The real command, with its defaults."""
+def crawls(trials):
+    """The real command with its defaults, on the yardstick's replay."""
+    sys.path.append(str(CORPUS.parent / "yardstick"))
+    from corpus import read_sites
+    from replay import serving
+
+    def crawl(trial, *options):
+        sites = read_sites(CORPUS / trial.part, [trial.site])
+        with serving(sites, one_url_a_page=True) as (host,), scratch() as folder:
+            (folder / "seeds.csv").write_text(f"url,scope\n{host.seed},site\n")
+            words = "-aseeds=seeds.csv", f"-akeywords={trial.keywords}", "-sDOWNLOAD_DELAY=0"
+            measure([*ADCRAWL, "crawl", "topic", *words, "-O", "feed.jsonl", *options], folder)
+            lines = map(json.loads, (folder / "feed.jsonl").read_bytes().splitlines())
+            urls = [it["url"].replace(host.origin, ORIGIN) for it in lines if it["relevant"]]
+            return host.log, list(map(trial.saved.find, urls))
+
     heading("Part", "Keywords", "Relevant pages", "F1", "Early", "Early, breadth first")
     results = []
-    for topic in TOPICS:
-        outcomes, fifth = [], None
-        for options in (["-sADC_TOPIC_ORDER=breadth"], []):
-            with (
-                serving([site_of(topic["part"], topic["site"])], one_url_a_page=True) as (host,),
-                scratch() as folder,
-            ):
-                (folder / "seeds.csv").write_text(f"url,scope\n{host.seed},site\n")
-                words = ["crawl", "topic", "-aseeds=seeds.csv", f"-akeywords={topic['keywords']}"]
-                measure(
-                    [*ADCRAWL, *words, "-O", "feed.jsonl", "-sDOWNLOAD_DELAY=0", *options], folder
-                )
-                lines = map(json.loads, (folder / "feed.jsonl").read_bytes().splitlines())
-                fifth = fifth or len(host.log) // 5
-                outcomes.append(
-                    outcome(topic, host, [it["url"] for it in lines if it["relevant"]], fifth)
-                )
-        results.append((*outcomes[1], outcomes[0].early))
-        count = len(relevant_items(topic["part"], topic["site"], topic["category"]))
-        row(topic["part"], topic["keywords"], count, *(f"{it:.2f}" for it in results[-1]))
+    for trial in trials:
+        broad, _ = crawl(trial, "-sADC_TOPIC_ORDER=breadth", "-sADC_TOPIC_VECTORS=none")
+        fetched, chosen = crawl(trial)
+        results.append(
+            [trial.f1(chosen), *(trial.share_in(it[: len(broad) // 5]) for it in (fetched, broad))]
+        )
+        row(trial.part, trial.keywords, len(relevant(trial)), *(f"{it:.2f}" for it in results[-1]))
     row("Mean", "", "", *(f"{it:.2f}" for it in np.mean(results, axis=0)))
 
 
 def pk(count, true, found):
-    """Beeferman's: how often two sentences, half a mean passage apart, are wrongly joined or
-    parted."""
+    """How often two sentences, half a mean passage apart, are wrongly joined or parted."""
     reach = round(count / (len(true) + 1) / 2)
     one, other = (np.searchsorted(cuts, np.arange(count), "right") for cuts in (true, found))
     return np.mean((one[reach:] == one[:-reach]) != (other[reach:] == other[:-reach]))
 
 
-def tilings():
-    """Pk on Choi's texts. The vectors are trained on other pages, from `train`."""
-    english = language("en")
-    texts = [
-        (list(map(english.telling_stems, it["sentences"])), it["boundaries"])
-        for it in records(SHARED / "corpus/check/pages/choi.jsonl.xz")
-    ]
-    pages = (
-        read_prose(it["url"], it["html"].encode(errors="replace"))
-        for it in records(SHARED / "corpus/train/pages/wcxb.jsonl.xz")
-    )
-    vectors = train(
-        [english.telling_stems(text) for it in pages for text in it.paragraphs], DEFAULT.vectors
-    )
-    tilers = {
-        "Depth, cohesion and vectors": Tiler(vectors),
-        "No vectors": Tiler(),
-        "No depth scores": Tiler(vectors, depth_weight=0),
-        "Depth scores alone": Tiler(vectors, depth_weight=1, cohesion_weight=0, cost=0.2),
+def tilings(texts, pages):
+    """The Pk of each tiler on texts with `sentences` and `boundaries`. Vectors are from `pages`."""
+    stems_of = language("en").telling_stems
+    texts = [(list(map(stems_of, it["sentences"])), it["boundaries"]) for it in texts]
+    read = (read_prose(it["url"], it["html"].encode(errors="replace")) for it in pages)
+    vectors = train([stems_of(text) for it in read for text in it.paragraphs], Method().vectors)
+    return {
+        name: mean(
+            pk(len(text), true, tiler._replace(vectors=vectors).levels(text)[1])
+            for text, true in texts
+        )
+        for name, tiler in TILERS.items()
     }
-    for name, tiler in tilers.items():
-        yield name, mean(pk(len(text), true, tiler.levels(text)[1]) for text, true in texts)
 
 
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=("crawls", "orders", "parts", "tiling"))
-    part = parser.parse_args().part
+    part, trials = parser.parse_args().part, [Trial(CORPUS, **it) for it in TOPICS]
     if part == "tiling":
         heading("Tiling", "Pk")
-        for name, error in tilings():
+        files = "check/pages/choi.jsonl.xz", "train/pages/wcxb.jsonl.xz"
+        for name, error in tilings(*(rows_of(CORPUS / it) for it in files)).items():
             row(name, f"{error:.3f}")
     elif part == "crawls":
-        crawls()
+        crawls(trials)
     else:
-        table(ORDERS if part == "orders" else PARTS)
+        table(trials, ORDERS if part == "orders" else PARTS)
 
 
 if __name__ == "__main__":

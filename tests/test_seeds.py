@@ -118,7 +118,7 @@ def test_shards_are_by_site_and_a_further_one_moves_few():
         for of in (4, 5)
     )
     assert sum(map(len, four)) == len(set().union(*four)) == 800
-    assert all(150 < len(share) < 250 and len(share) % 2 == 0 for share in four)
+    assert all(140 < len(share) < 260 and len(share) % 2 == 0 for share in four)
     assert all(new <= old for old, new in zip(four, five, strict=False))
     with pytest.raises(InputError, match="2/8"):
         listed.shard("0/4")

@@ -4,6 +4,8 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,8 @@ from adcrawl import __version__
 from adcrawl.classify.features import fit_table, group_features, kind_features, topic_features
 from adcrawl.classify.general import OFF_TOPIC, GeneralModels, Opinion, ScoredGroup
 from adcrawl.classify.measures import OWN, WHOLE, Measures
-from adcrawl.classify.trained import Trained, load_trained
+from adcrawl.classify.recipe import Recipe
+from adcrawl.classify.trained import Trained, load_trained, shipped_models
 from adcrawl.classify.trees import FORM, MANY, ONE, Tree, probability
 from adcrawl.classify.tuning import Sight
 from adcrawl.classify.vocabulary import words_of
@@ -32,6 +35,10 @@ DECIDERS = ("blend", "trees")
 FORM_BIASES = ("precision", "recall")
 
 
+def static_name(vertical: str) -> str:
+    return f"{vertical}.static.npz"
+
+
 class Brief(NamedTuple):
     """All that it takes to make a judge, in any process."""
 
@@ -41,6 +48,7 @@ class Brief(NamedTuple):
     """The folder of the user's trained models."""
     decider: str = DECIDERS[0]
     form_bias: str = FORM_BIASES[0]
+    recipe: Recipe | None = None
 
 
 class Judgement(NamedTuple):
@@ -84,7 +92,23 @@ class Judge:
             )
         catalogue, name = load_catalogue(brief.vertical)
         trained = load_trained(catalogue.names, brief.models)
-        return cls(GeneralModels.load(), catalogue, name, trained, brief)
+        judge = cls(GeneralModels.load(), catalogue, name, trained, brief)
+        if brief.recipe and brief.recipe.preset and not judge.static_file:
+            raise InputError(
+                f"ADC_PRESET needs a classifier of result pages for {name}: use the vertical"
+                " real_estate, or make one with scrapy train and name its folder in ADC_MODELS"
+            )
+        return judge
+
+    @property
+    def static_file(self) -> Traversable | None:
+        """Of the toolbox's classifiers for the vertical, if they are to be used."""
+        recipe, own = self.brief.recipe, self.brief.models
+        folders: list[Traversable] = [Path(own).expanduser()] if recipe and own else []
+        folders += [shipped_models()] if recipe and recipe.preset else []
+        return next(
+            (path for it in folders if (path := it / static_name(self.vertical)).is_file()), None
+        )
 
     @cached_property
     def edition(self) -> str:
@@ -92,6 +116,9 @@ class Judge:
         models = (
             self.models.kind.leaves.tobytes() + repr((self.trained, self.brief.decider)).encode()
         )
+        if self.brief.recipe:
+            static = self.static_file
+            models += repr(self.brief.recipe).encode() + (static.read_bytes() if static else b"")
         return f"{__version__}-{zlib.crc32(models):x}-{self.catalogue.checksum:x}"
 
     @property

@@ -6,11 +6,15 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from adcrawl.classify.corpus import read_corpus, read_items
+from adcrawl.classify.corpus import read_corpus, read_items, static_examples
+from adcrawl.classify.judge import static_name
 from adcrawl.classify.shipped_training import retrain
 from adcrawl.cli.errors import one_line_errors
+from adcrawl.configure import recipe_from
 from adcrawl.errors import InputError
 from adcrawl.extract.training import retrain_records
+
+THESIS_VERTICAL = "real_estate"
 
 
 class Command(ScrapyCommand):
@@ -34,6 +38,15 @@ class Command(ScrapyCommand):
         with one_line_errors():
             if not opts.folder.is_dir():
                 raise InputError(f"no folder {opts.folder} to write the models to")
+            assert self.settings is not None
+            if recipe := recipe_from(self.settings):
+                from adcrawl.toolbox.static import train_static
+
+                pages = static_examples(Path(args[0]), THESIS_VERTICAL)
+                model, scores = train_static(recipe, THESIS_VERTICAL, pages)
+                model.save(path := opts.folder / static_name(THESIS_VERTICAL))
+                print(f"Wrote {path}; F1 on sites held out: {scores}")
+                return
             examples = list(read_corpus(Path(args[0])))
             sites = len({example.site for example in examples})
             print(f"Training on {len(examples):,} pages of {sites:,} sites")

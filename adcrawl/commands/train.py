@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from rich import box
@@ -11,12 +13,14 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from adcrawl.classify.general import KINDS
-from adcrawl.classify.judge import Brief, Judge
+from adcrawl.classify.judge import Brief, Judge, static_name
 from adcrawl.classify.measures import Measures
-from adcrawl.classify.vertical_training import DETAIL, HeldOut, Pupil, hold_out, train_vertical
+from adcrawl.classify.trained import Trained
+from adcrawl.classify.vertical_training import HeldOut, Pupil, hold_out, train_vertical
 from adcrawl.cli.errors import one_line_errors
+from adcrawl.configure import recipe_from, store_from
 from adcrawl.errors import InputError
-from adcrawl.inspection.examples import crawled_examples, saved_examples
+from adcrawl.inspection.examples import Labelled, crawled_examples, saved_examples
 from adcrawl.page import read_page
 from adcrawl.verticals import AUTO
 
@@ -63,37 +67,51 @@ class Command(ScrapyCommand):
             judge = Judge.of(Brief(args[0]))
             if judge.vertical == AUTO:
                 raise InputError("auto is no vertical to train: name one, or write its file")
-            pupils = _pupils(judge, opts, Path(self.settings["ADC_STORE"]).expanduser())
-            held_out = hold_out(pupils)
-            _report(pupils, held_out)
-            if held_out and held_out.gain < -NOISE:
-                raise InputError(
-                    "training made it worse, so no model is stored; check the examples"
-                )
-            path = Path(folder).expanduser() / f"{judge.vertical}.json"
+            examples = _examples(judge, opts, store_from(self.settings))
+            if recipe := recipe_from(self.settings):
+                from adcrawl.toolbox.static import train_static
+
+                model, scores = train_static(recipe, args[0], examples)
+                name, save = static_name(judge.vertical), model.save
+                for kind, f1 in scores.items():
+                    print(f"{kind}: F1 {f1:.3f} on sites held out")
+            else:
+                name, save = f"{judge.vertical}.json", _train(judge, examples).save
+            path = Path(folder).expanduser() / name
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                train_vertical(pupils).save(path)
+                save(path)
             except OSError as error:
                 raise InputError(f"cannot write {path}: {error.strerror}") from None
-        print(f"Wrote {path}. Use it with -s ADC_MODELS={folder}")
+        print(
+            f"Wrote {path}. Use it with -s ADC_MODELS={folder}{' and the same settings' * bool(recipe)}"
+        )
 
 
-def _pupils(judge: Judge, opts: Namespace, store: Path) -> list[Pupil]:
+def _examples(judge: Judge, opts: Namespace, store: Path) -> Iterator[Labelled]:
     sources = [saved_examples(path, kind) for kind in KINDS for path in getattr(opts, kind)]
     if opts.crawl is not None:
         sources.append(crawled_examples(store, opts.crawl or judge.vertical))
-    pupils = [
-        Pupil.of(site, kind, judge.in_general(Measures(read_page(url, html), judge.catalogue)))
-        for source in sources
-        for site, kind, url, html in source
-    ]
-    kinds = {pupil.text.kind for pupil in pupils}
-    if DETAIL not in kinds or len(kinds) < 2:
+    kinds = set()
+    for example in chain(*sources):
+        kinds.add(example.kind)
+        yield example
+    if "detail" not in kinds or len(kinds) < 2:
         raise InputError(
             "training needs detail pages and others: give --detail and --other, or --crawl"
         )
-    return pupils
+
+
+def _train(judge: Judge, examples: Iterator[Labelled]) -> Trained:
+    pupils = [
+        Pupil.of(site, kind, judge.in_general(Measures(read_page(url, html), judge.catalogue)))
+        for site, kind, url, html in examples
+    ]
+    held_out = hold_out(pupils)
+    _report(pupils, held_out)
+    if held_out and held_out.gain < -NOISE:
+        raise InputError("training made it worse, so no model is stored; check the examples")
+    return train_vertical(pupils)
 
 
 def _report(pupils: list[Pupil], held_out: HeldOut | None) -> None:

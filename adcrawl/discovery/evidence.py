@@ -48,6 +48,12 @@ class Observation(NamedTuple):
     opinion: Opinion
     lists: str = ""
     """The link cluster that is likeliest to hold its results."""
+    terms: Tokens | None = None
+    """Of its text, if the site's model is to go by that."""
+
+    @property
+    def features(self) -> Tokens:
+        return self.tokens if self.terms is None else self.terms
 
 
 class Referral(NamedTuple):

@@ -1,10 +1,10 @@
 """The ADC state machine of one site (thesis, 3.2). It does no I/O: events in, decisions out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from enum import StrEnum
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from adcrawl.discovery.evidence import (
     weigh,
 )
 from adcrawl.discovery.links import LIKELY
+from adcrawl.page.template import Tokens
 from adcrawl.verticals import AUTO
 
 
@@ -31,6 +32,11 @@ class State(StrEnum):
     TRAINED = "trained"
     FALLBACK = "fallback"
     """Nothing to learn from, so the general model labels."""
+
+
+class Model(Protocol):
+    def margin(self, page: Tokens) -> float:
+        """Above 0 for a detail page."""
 
 
 class Step(NamedTuple):
@@ -83,7 +89,8 @@ class Machine:
     def __init__(self, vertical: str, familiar: Set[str]) -> None:
         self._familiar = familiar
         self.state = State.EXPLORING
-        self.model: SiteModel | None = None
+        self.model: Model | None = None
+        self.fit: Callable[[list[Tokens], list[Tokens]], Model] = fit_site_model
         self.clusters: dict[str, ClusterVerdict] = {}
         self.corrections: dict[str, str] = {}
         """A user's labels, by key."""
@@ -143,7 +150,7 @@ class Machine:
         if (
             before
             and self.model
-            and self.model.margin(page.tokens) * self.model.margin(before.tokens) < 0
+            and self.model.margin(page.features) * self.model.margin(before.features) < 0
         ):
             return True
         return self._is_news(page) and not (before and self._is_news(before))
@@ -170,7 +177,7 @@ class Machine:
             is_items = label != "other"
             return Verdict(label, 1, "user", self.vertical if is_items else None, is_items)
         if self.model:
-            detail, source = confidence(self.model.margin(page.tokens)), "site_model"
+            detail, source = confidence(self.model.margin(page.features)), "site_model"
         elif self.state is not State.FALLBACK:
             return None
         elif page.key in self._odds:
@@ -199,7 +206,7 @@ class Machine:
         opinion, referral = page.opinion, self.referral(page.key)
         if not self.model:
             return True
-        margin = self.model.margin(page.tokens)
+        margin = self.model.margin(page.features)
         if margin > 0:
             return margin < 0.5 or opinion.detail < 0.05
         return margin > -0.5 or min(opinion.detail + referral.score / 4, opinion.topic) > 0.6
@@ -229,6 +236,10 @@ class Machine:
             return STEPS
         return *STEPS, UNFAMILIAR_STEP if self._auto else UNFAMILIAR_NAMED_STEP
 
+    def _train(self, positives: list[Observation], negatives: list[Observation]) -> None:
+        sides = ([page.features for page in side] for side in (positives, negatives))
+        self.state, self.model = State.TRAINED, self.fit(*sides)
+
     def _review(self, *, is_last: bool) -> bool:
         pages = list(self._sample.values())
         referrals = [self.referral(page.key) for page in pages]
@@ -249,11 +260,11 @@ class Machine:
                 continue
             cut = cut_near(evidence.odds, min(STEPS[0].bar, float(best[0]) - SPREAD))
             is_positive = (evidence.odds >= cut) & eligible
-            positives = [pages[n].tokens for n in np.flatnonzero(is_positive)]
+            positives = [pages[n] for n in np.flatnonzero(is_positive)]
             is_negative = evidence.odds < cut - DOUBT * (1 - evidence.support)
-            negatives = [pages[n].tokens for n in np.flatnonzero(is_negative)]
+            negatives = [pages[n] for n in np.flatnonzero(is_negative)]
             if len(positives) >= step.positives and len(negatives) >= step.negatives:
-                self.state, self.model = State.TRAINED, fit_site_model(positives, negatives)
+                self._train(positives, negatives)
                 self.clusters = _judge_clusters(pages, self._members, evidence, cut)
                 self._is_stale = False
                 return True

@@ -10,13 +10,13 @@ from adcrawl.classify.judge import Brief, Judge, Judgement, judge_of
 from adcrawl.classify.measures import OWN
 from adcrawl.classify.trees import FORM, MANY, ONE, draw
 from adcrawl.discovery.evidence import Observation, Referral
-from adcrawl.discovery.machine import STEPS, Machine, Verdict, lone_verdict
+from adcrawl.discovery.machine import STEPS, Verdict, lone_verdict
 from adcrawl.extract import Extractor, Schema, Sheet, Value, schema_of, spread
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
 from adcrawl.page import Unreadable
 from adcrawl.page.urls import resolve
-from adcrawl.sites.reading import Reading, read
+from adcrawl.sites.reading import Reading, machine_for, read
 from adcrawl.sites.summary import clues_of
 from adcrawl.store.values import Clues, pack, unpack
 from adcrawl.verticals.fields import COMMON
@@ -134,7 +134,7 @@ def _together(pages: list[_Read], cards: dict[str, str], judge: Judge) -> list[F
     """The pages of one site."""
     findings = [page.finding for page in pages]
     if len(pages) >= ENOUGH_TO_LEARN:
-        machine = Machine(judge.vertical, judge.familiar)
+        machine = machine_for(judge)
         for referral, keys in (pair for page in pages for pair in page.referrals):
             machine.refer(referral, keys)
         machine.replay(finding.seen for finding in findings)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from adcrawl.classify.judge import Brief, Judge, judge_of
-from adcrawl.discovery.machine import Machine
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.scope import Exclusions
@@ -21,6 +20,7 @@ from adcrawl.sites.keeper import is_delivered, take_lock
 from adcrawl.sites.labeller import Labeller
 from adcrawl.sites.passes import Pass
 from adcrawl.sites.plan import folder_name
+from adcrawl.sites.reading import machine_for
 from adcrawl.sites.report import Outcome
 from adcrawl.store import STORE_ERRORS, SiteStore
 from adcrawl.store.file import StoreError, copy_file, read_facts
@@ -135,7 +135,7 @@ class StoredSite:
 
 def conclude(store: SiteStore, judge: Judge, now: datetime, *, every_page: bool = False) -> None:
     """Learn the site from its stored pages, label them, and make their records."""
-    labeller = Labeller(store, judge, Machine(judge.vertical, judge.familiar))
+    labeller = Labeller(store, judge, machine_for(judge))
     last = Pass.of(store.fact("last_pass"))
     list(labeller.reread(every_page=every_page))
     list(labeller.conclude(last.number, stamp(now), is_settled=not last.is_cut))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from adcrawl.classify.judge import Judge
+from adcrawl.classify.site import SiteModel
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import ClusterVerdict, Machine, Verdict
 from adcrawl.page import Unreadable
@@ -107,4 +108,4 @@ class Labeller:
             if (verdict := machine.label(seen))
         )
         self._store.label(labels, now)
-        self._store.keep_model(machine.model)
+        self._store.keep_model(machine.model if isinstance(machine.model, SiteModel) else None)

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 
-from adcrawl.discovery.machine import Machine
 from adcrawl.frontier.link import Link
 from adcrawl.sites.answer import Answer
 from adcrawl.sites.explorer import Explorer, Limits
 from adcrawl.sites.keeper import Keeper
 from adcrawl.sites.passes import Run
 from adcrawl.sites.plan import Job
+from adcrawl.sites.reading import machine_for
 from adcrawl.sites.rendering import Rendering
 from adcrawl.sites.report import Miss, Outcome, Report
 from adcrawl.sites.summary import Content
@@ -28,7 +28,7 @@ LONGEST_BAN = timedelta(days=1)
 class Site:
     def __init__(self, job: Job, run: Run, limits: Limits, clock: Callable[[], datetime]) -> None:
         self.job, self._run, self._limits, self._clock = job, run, limits, clock
-        self.machine = Machine(job.judge.vertical, job.judge.familiar)
+        self.machine = machine_for(job.judge)
         self.explorer = Explorer(job, self.machine, limits)
         self.rendering = Rendering(limits.no_browser)
         self.report = Report(job.name, self.machine.state)

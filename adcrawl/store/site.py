@@ -48,7 +48,8 @@ class SiteStore(File):
         self._db.execute(_KEEP_EARLIER, values)
         (number,) = self._db.execute(_UPSERT, values).fetchone()
         self._db.execute(
-            "REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO contents (number, edition, opinion, lists, tokens, terms, html)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             (number, edition, *_encoded(seen), content.html),
         )
         self.records.put(number, page)
@@ -102,7 +103,8 @@ class SiteStore(File):
         ).fetchone()
         self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
         self._db.execute(
-            "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ? WHERE number = ?",
+            "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?, terms = ?"
+            " WHERE number = ?",
             (edition, *_encoded(seen), number),
         )
 
@@ -165,7 +167,7 @@ class SiteStore(File):
 
 
 _SHOWN_AS = "iif(gone_at IS NULL, label, 'gone')"
-_OBSERVED = "key, url, opinion, lists, tokens FROM pages JOIN contents USING (number)"
+_OBSERVED = "key, url, opinion, lists, tokens, terms FROM pages JOIN contents USING (number)"
 _KEEP_EARLIER = """
     INSERT OR IGNORE INTO earlier SELECT number, html FROM pages JOIN contents USING (number)
     WHERE key = :key AND extracted_by IS NOT NULL AND body_digest != :body_digest
@@ -215,10 +217,14 @@ _PRUNE = """
 """
 
 
-def _encoded(seen: Observation) -> tuple[str, str, bytes]:
-    return json.dumps(seen.opinion), seen.lists, seen.tokens.astype("<u4").tobytes()
+def _encoded(seen: Observation) -> tuple[str, str, bytes, bytes | None]:
+    terms = None if seen.terms is None else seen.terms.astype("<u4").tobytes()
+    return json.dumps(seen.opinion), seen.lists, seen.tokens.astype("<u4").tobytes(), terms
 
 
 def _observation(row: sqlite3.Row) -> Observation:
     tokens, opinion = np.frombuffer(row["tokens"], "<u4"), Opinion(*json.loads(row["opinion"]))
-    return Observation(row["key"], address(row["url"]).pattern, tokens, opinion, row["lists"])
+    terms = None if row["terms"] is None else np.frombuffer(row["terms"], "<u4")
+    return Observation(
+        row["key"], address(row["url"]).pattern, tokens, opinion, row["lists"], terms
+    )

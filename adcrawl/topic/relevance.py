@@ -28,7 +28,7 @@ class Weights(NamedTuple):
     prose: float = 0.9
     structured: float = 0.55
     listed: float = 0.7
-    related: float = 0.2
+    related: float = 0.1
     """What a related word counts for, beside a keyword."""
 
 

@@ -84,3 +84,5 @@ CREATE TABLE texts (
     passages TEXT,                  -- JSON
     prose BLOB NOT NULL             -- JSON in Zstandard
 );
+
+ALTER TABLE contents ADD terms BLOB;  -- of its text, if a learner of the toolbox was chosen
