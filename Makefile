@@ -4,7 +4,7 @@ READY := .venv/ready
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 YARDSTICK := $(BIN)/python ../shared/yardstick
 
-.PHONY: install demo tour test lint floors requirements
+.PHONY: install demo tour test lint floors notebooks requirements
 
 install: $(READY)
 
@@ -41,6 +41,10 @@ floors: $(READY)
 	$(YARDSTICK) forms --need 'search>=0.94'
 	$(YARDSTICK) fields --need 'all>=0.92' 'precision>=0.96' 'real_estate>=0.92' 'cars>=0.92'
 	$(YARDSTICK) kinds --need 'srp>=0.90' 'detail>=0.94'
+
+# ADC_CORPUS=../shared/corpus make notebooks
+notebooks: $(READY)
+	ADC_CORPUS="$(abspath $(ADC_CORPUS))" $(BIN)/jupyter execute --inplace notebooks/*.ipynb
 
 # Needs uv.
 requirements:

@@ -31,7 +31,6 @@ PLAIN = Method(vectors="none")
 ORDERS = {
     "Best first": PLAIN,
     "The link's own score alone": PLAIN._replace(parent_share=0),
-    "Half the parent's score": PLAIN._replace(parent_share=0.5),
     "No tunnelling": PLAIN._replace(tunnel=1),
     "TF-IDF": PLAIN._replace(order="tfidf"),
     "Q-learning": PLAIN._replace(order="qlearning"),

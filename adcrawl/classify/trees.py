@@ -63,7 +63,7 @@ def fit_tree(cases: Sequence[Case]) -> Tree:
     names = list(cases[0].measures)
     rows = np.array([[case.measures[name] for name in names] for case in cases])
     labels = np.array([case.is_relevant for case in cases])
-    weights = np.array([case.weight for case in cases])
+    weights = np.array([case.weight for case in cases], float)
     weights /= weights.mean()
     learner = DecisionTreeClassifier(
         criterion="entropy",

@@ -83,9 +83,8 @@ class Command(ScrapyCommand):
                 save(path)
             except OSError as error:
                 raise InputError(f"cannot write {path}: {error.strerror}") from None
-        print(
-            f"Wrote {path}. Use it with -s ADC_MODELS={folder}{' and the same settings' * bool(recipe)}"
-        )
+        also = " and the same settings" * bool(recipe)
+        print(f"Wrote {path}. Use it with -s ADC_MODELS={folder}{also}")
 
 
 def _examples(judge: Judge, opts: Namespace, store: Path) -> Iterator[Labelled]:

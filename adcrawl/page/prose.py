@@ -17,6 +17,7 @@ from adcrawl.page.urls import resolve
 
 MAX_TEXT, MAX_PDF_PAGES, MAX_MARKUP = 500_000, 200, 20_000
 MAX_ROW, MAX_CARD = 300, 200
+FEW_CARDS, MAX_LEAD = 8, 150
 _RUNNING = frozenset(
     {"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "small", "span", "strong"}
     | {"sub", "sup", "time", "u"}
@@ -60,6 +61,9 @@ def read_prose(url: str, html: bytes) -> Prose:
     paragraphs = list(_paragraphs(outline, [n for n in own if not in_table[n]]))
     longest = max(lists, key=lambda its: sum(outline.length(it.node) for it in its), default=())
     is_list = sum(outline.length(it.node) for it in longest) * 2 > sum(map(len, paragraphs))
+    # An item's page shows a few like it too, but below its own text.
+    lead = sum(outline.length(n) for n in own if longest and document.heading < n < longest[0].node)
+    is_list &= len(longest) > FEW_CARDS or lead < MAX_LEAD
     links = {
         link: (place, page.text[slice(*span)][:MAX_CARD])
         for link, (place, span) in page.links.items()

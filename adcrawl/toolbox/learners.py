@@ -41,7 +41,7 @@ LEARNERS: dict[str, Callable[[int], Any]] = {
     "density": lambda _: Density(),
     "knn": lambda examples: KNeighborsClassifier(min(NEIGHBOURS, examples)),
     "bayes": lambda _: MultinomialNB(alpha=0.01, fit_prior=False),
-    "svm": lambda _: SVC(kernel="linear"),  # LIBSVM's C-SVC
+    "svm": lambda _: SVC(kernel="linear", class_weight="balanced"),  # LIBSVM's C-SVC
 }
 
 
@@ -61,7 +61,7 @@ class TextModel:
     def __init__(
         self, recipe: Recipe, vocabulary: Tokens, idf: Floats, rows: Floats, labels: Any
     ) -> None:
-        self.arrays = vocabulary, idf, rows, labels
+        self.arrays: tuple[Any, ...] = vocabulary, idf, rows, labels
         self._selector = selector(recipe)
         self._selector.vocabulary_, self._selector.idf_ = vocabulary, idf
         self._learner = LEARNERS[recipe.learner](len(rows)).fit(rows.astype(float), labels)

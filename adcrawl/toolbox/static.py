@@ -84,7 +84,7 @@ def train_static(
         for site, kind, url, html in examples
     ]
     sites = sorted({site for site, _, _ in pages})
-    answers = defaultdict(list)
+    answers = defaultdict[str, list[tuple[bool, bool]]](list)
     for held in (sites[fold::FOLDS] for fold in range(min(FOLDS, len(sites)))):
         others = Static.fit(recipe, (it[1:] for it in pages if it[0] not in held))
         for kind, model in others.models.items():

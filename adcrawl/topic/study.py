@@ -29,7 +29,7 @@ class Method(NamedTuple):
     weights: Weights = Weights()
     tiles: bool = True
     uses_seeds: bool = True
-    parent_share: float = 0.2
+    parent_share: float = 0.5
 
 
 class Study:

@@ -86,11 +86,9 @@ class Walk:
             link = self.frontier.add(url, parent.depth + (url not in pager), rank, parent, looks)
             if link is None or link.taken:
                 continue
-            # A menu is the same on a relevant page as on any other.
-            inherited = relevance * (
-                1 if url in listed or url in pager else 0.1 if place == "menu" else 0.5
-            )
-            score = (1 - share) * own + share * (relevance if is_plain else inherited)
+            # A relevant page speaks for what it lists, but hardly for its other links.
+            is_its_own = is_plain or url in listed or url in pager
+            score = (1 - share) * own + share * relevance * is_its_own
             gap = 1 if parent.is_item or own >= RELEVANT else parent.gap + (url not in pager)
             if score > link.score or gap < link.gap or not link.gap:
                 link.score, link.gap = max(score, link.score), min(gap, link.gap or gap)
