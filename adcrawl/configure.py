@@ -1,7 +1,7 @@
 """The settings that depend on others, or that a user's own must not displace."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,8 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
 }
 
 
+A_CENTURY = 876_000
+"""In hours; dates end not far beyond."""
 _SITE_EXTENSIONS = {
     "adcrawl.extensions.delivery.Delivery": 0,
     "adcrawl.extensions.progress.Progress": 0,
@@ -73,6 +75,10 @@ def seeds_from(settings: BaseSettings, arguments: Mapping[str, Any]) -> SeedList
         raise InputError("no seeds: add -a seeds=example.com,example.org or -a seeds=FILE")
     found = fetch_seeds(url, agent) if url else read_seeds(arguments["seeds"])
     return found.shard(arguments["shard"]) if arguments.get("shard") else found
+
+
+def resume_window(settings: BaseSettings) -> timedelta:
+    return timedelta(hours=min(settings.getfloat("ADC_RESUME_HOURS"), A_CENTURY))
 
 
 def store_from(settings: BaseSettings) -> Path:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from adcrawl.errors import InputError
 
@@ -15,6 +15,6 @@ def read_text(path: Path) -> str:
 
 
 def decoded(data: bytes, name: str) -> str:
-    if (text := from_bytes(data).best()) is None:
+    if (encoding := chardet.detect(data, max_bytes=len(data) + 1)["encoding"]) is None:
         raise InputError(f"{name} is not a text file; save it as text or CSV")
-    return str(text)
+    return data.decode(encoding, "replace")

@@ -2,7 +2,7 @@ import pytest
 
 from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.frontier.link import Rank
-from adcrawl.frontier.order import FixedPriorities, Learned
+from adcrawl.frontier.order import BreadthFirst, FixedPriorities, Learned
 from adcrawl.frontier.queue import Frontier
 from adcrawl.frontier.scope import Scope, default_scope
 
@@ -71,3 +71,15 @@ def test_a_shorter_way_may_turn_up_while_a_link_is_being_refused():
     frontier.add(HOME + "a", 2)
     frontier.refuse(link)
     assert frontier.pop() is link
+
+
+def test_no_link_is_lost_when_tokens_are_found_at_two_places():
+    frontier = Frontier(Scope(["http://a.com/"], "site"), 100, BreadthFirst())
+    tokens = (f"{n:04}abcdef12" for n in range(99))
+    for _ in range(2):
+        frontier.add(f"http://a.com/homes/1;s={next(tokens)}", 1)
+    for page in ("homes/2", "homes/3", "about", "contact"):
+        for _ in range(2):
+            frontier.twin(f"http://a.com/{page};s={next(tokens)}", (page,), page)
+    assert len(frontier.aliases.idle) == 2
+    assert [bool(frontier.pop()) for _ in range(2)] == [True, False]

@@ -10,7 +10,7 @@ import pytest
 from conftest import homes_of, pages_asked
 from sites import stock, unlisted
 
-from adcrawl.demo.agency import Home, agency, agency_of, slug_path
+from adcrawl.demo.agency import Home, agency, agency_of, layout, slug_path
 from adcrawl.demo.server import Reply
 
 WALL = "<title>Just a moment...</title><p>Verify that you are human.</p>"
@@ -230,3 +230,43 @@ def test_the_report_flags_what_failed_or_fell(adcrawl, site):
         ["price fell from 100% to 0%"],
     ]
     assert "! items fell" in adcrawl.run("report").output
+
+
+def test_titles_that_pages_share_may_change(adcrawl, site):
+    def titled(count, suffix):
+        pages = rewritten(agency(count), lambda it: re.sub(r"for sale, [^<|]+", "for sale ", it))
+        return rewritten(
+            pages,
+            lambda it: it.replace("Homes for sale", f"{count} homes").replace("| Example", suffix),
+        )
+
+    served = site(titled(40, "| Example"))
+    adcrawl.crawl(served.origin)
+    run = next_day(adcrawl, served, titled(41, "| Better"))
+    assert (run.paths("detail"), run.paths("gone")) == (homes_of(served.pages), set())
+    assert "/for-sale?page=4" in run.paths("srp")
+
+
+def test_a_part_of_a_site_under_maintenance_removes_nothing(adcrawl, site):
+    pages = rewritten(agency(40), lambda it: it.replace("40 results", ""))
+    served, notice = site(pages), layout("Maintenance", "<p>Back soon.</p>")
+    adcrawl.crawl(served.origin)
+    down = dict.fromkeys(sorted(homes_of(pages))[:16], notice)
+    assert not next_day(adcrawl, served, pages | down, ADC_REFRESH_PASSES=1).paths("gone")
+    for _ in range(2):
+        assert not next_day(adcrawl, served, pages | {"/for-sale?page=4": notice}).paths("gone")
+
+
+def test_a_redirect_to_a_new_title_keeps_the_id_and_the_prices(adcrawl, site):
+    homes = stock(12)
+    served = site(agency_of(homes))
+    before = adcrawl.crawl(served.origin).line(slug_path(homes[4]))
+    moved = replace(homes[4], address="The Old Forge", price=99_500)
+    redirect = {slug_path(homes[4]): Reply("", 301, {"Location": slug_path(moved)})}
+    run = next_day(adcrawl, served, agency_of([*homes[:4], moved, *homes[5:]]) | redirect)
+    after = run.line(slug_path(moved))
+    assert (after["id"], after["change"], len(after["price_history"])) == (
+        before["id"],
+        "changed",
+        2,
+    )

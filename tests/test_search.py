@@ -38,11 +38,17 @@ RECORDS = {
         "currency": "GBP",
     },
     "d": {"title": "Château 東京都", "bedrooms": 9, "price": 350_000, "currency": "EUR"},
-    "e": {"title": "To let", "price": 900, "currency": "GBP", "price_period": "month"},
+    "e": {
+        "title": "To let, C++",
+        "year": 2019,
+        "price": 900,
+        "currency": "GBP",
+        "price_period": "month",
+    },
     "f": FLAT,
     "g": FLAT,
     "h": FLAT,
-    "i": {"title": "A sold garden"},
+    "i": {"title": "A sold garden", "price": 5, "currency": "EUR"},
 }
 
 
@@ -83,6 +89,8 @@ def names(results, *window):
         ("“garage double”", ""),
         ("chateau 東京", "d"),
         ("carp*", "c"),
+        ("c++ 2019 NOT c#", "e"),
+        ("garden price:..500k", "ab"),
         ("locality:york", "ab"),
         ("locality=York", "a"),
         ("price:300k..400kGBP", "ab"),
@@ -112,6 +120,7 @@ def test_queries(index, query, expected):
         ("garden)", r"\) with no \("),
         ('"garden', "not closed"),
         ("bedroms:3", "did you mean bedrooms"),
+        ("has:milage", "did you mean mileage"),
         ("bedrooms:many", "no number or range"),
         ("bedrooms:5..3", "lower end comes first"),
         ("bedrooms: 3", "needs a value"),

@@ -122,3 +122,11 @@ def test_shards_are_by_site_and_a_further_one_moves_few():
     assert all(new <= old for old, new in zip(four, five, strict=False))
     with pytest.raises(InputError, match="2/8"):
         listed.shard("0/4")
+
+
+def test_utf_8_in_several_scripts(tmp_path):
+    (tmp_path / "seeds.csv").write_text("url,ref\na.com,café-17\nb.com,隔挫仓狂\n", "utf-8")
+    assert [it.ref for it in read_seeds(str(tmp_path / "seeds.csv")).seeds] == [
+        "café-17",
+        "隔挫仓狂",
+    ]

@@ -35,7 +35,7 @@ def test_text_steps():
     assert Text(("tags", "stop", "stem")).transform([page]) == [
         ["garden", "sell", "£", "250", "000"]
     ]
-    assert "value_price_" in Text(("tags", "groups"), "real_estate").transform([page])[0]
+    assert "value_price" in Text(("tags", "groups"), "real_estate").transform([page])[0]
 
 
 @pytest.mark.parametrize(

@@ -179,3 +179,29 @@ def test_prose_with_links_in_it_is_no_list():
 def test_a_mistake_is_one_line(adcrawl, word):
     run = crawl(adcrawl, "http://127.0.0.1:9/", word)
     assert (run.status, run.output.count("\n")) == (2, 1)
+
+
+def test_a_long_list_speaks_for_its_pages_until_they_are_unlinked(adcrawl, site):
+    def shelf(pages):
+        made = {"/": layout("Magazine", links({"/shelf?page=1": "Shelf"}))}
+        for number in range(1, pages + 1):
+            articles = {f"/a/{number}-{n}": f"Letter {number}-{n}" for n in range(10)}
+            made |= {
+                path: layout(it, f"<p>{text_on('boats', it)}</p>") for path, it in articles.items()
+            }
+            following = f'<p><a href="/shelf?page={number + 1}">Next</a></p>' * (number < pages)
+            made[f"/shelf?page={number}"] = layout("Bees", f"<ul>{links(articles)}</ul>{following}")
+        return made
+
+    served = site({})
+    for pages in (6, 5):
+        served.pages = shelf(pages)
+        run = crawl(adcrawl, served.origin, "-sADC_TOPIC_VECTORS=none")
+        assert sum(it.startswith("/a/") for it in relevant(run)) == pages * 10
+
+
+def test_tags_inside_a_word_do_not_part_it():
+    html = b"<p><b>H</b>oney and CO<sub>2</sub>, bee<wbr>keeping <i>on</i> <i>a</i><br>hill</p>"
+    assert read_prose("http://example.com/", html).paragraphs == [
+        "Honey and CO2, beekeeping on a hill"
+    ]

@@ -7,7 +7,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from adcrawl.signals import site_ended
-from adcrawl.sites.keeper import mark_delivered
+from adcrawl.sites.ownership import mark_delivered
 from adcrawl.sites.plan import Job
 from adcrawl.sites.report import STOPPED
 from adcrawl.sites.site import Site
@@ -43,7 +43,7 @@ class Delivery:
             return
         for job, number in self._whole:
             try:
-                mark_delivered(job, number)
+                mark_delivered(job.path, number)
             except STORE_ERRORS as error:
                 logger.error("Cannot use %s: %s", job.path, error)
         if not self._is_interrupted and isinstance(spider := self._crawler.spider, AdcSpider):

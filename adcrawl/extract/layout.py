@@ -137,9 +137,18 @@ def _constants(lessons: list[_Lesson], schema: Schema) -> frozenset[tuple[str, A
                 continue
             counts.update({(name, it.key) for it in its})
             placed.update({(name, it.key, it.clue.place) for it in its})
+    # A picture that many have stands in wherever an item has none.
+    stand_ins = (
+        it for it, n in counts.items() if it[0] == "images" and n >= max(len(lessons) / 2, ENOUGH)
+    )
     # A template that only some pages have has its own constants.
     return frozenset(it for it, count in counts.items() if _is_all(count, len(lessons))).union(
-        it[:2] for it, count in placed.items() if count > ENOUGH and _is_all(count, places[it[2]])
+        stand_ins,
+        (
+            it[:2]
+            for it, count in placed.items()
+            if count > ENOUGH and _is_all(count, places[it[2]])
+        ),
     )
 
 

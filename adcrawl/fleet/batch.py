@@ -21,7 +21,8 @@ from adcrawl.configure import brief_from
 from adcrawl.fleet.checkpoints import Checkpoints
 from adcrawl.fleet.shelf import Shelf
 from adcrawl.seeds import Seed, SeedList
-from adcrawl.sites.passes import delivery_note, last_pass
+from adcrawl.sites.ownership import delivery_note
+from adcrawl.sites.passes import last_pass
 from adcrawl.sites.plan import make_plan
 from adcrawl.spiders.adc import AdcSpider
 from adcrawl.store import STORE_ERRORS

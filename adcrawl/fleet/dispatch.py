@@ -14,12 +14,14 @@ from typing import Any
 
 from distributed import Client, KilledWorker, as_completed
 
+from adcrawl.errors import InputError
 from adcrawl.fleet.batch import Batch, crawl_batch
 from adcrawl.fleet.checkpoints import Checkpoints, Superseded
 from adcrawl.fleet.shelf import Shelf
 from adcrawl.sites.archive import StoredSite
-from adcrawl.sites.keeper import take_lock
-from adcrawl.sites.passes import delivery_note, last_pass, stalest_first
+from adcrawl.sites.corrections import inbox
+from adcrawl.sites.ownership import TAKEN, delivery_note, take_lock
+from adcrawl.sites.passes import last_pass, stalest_first
 from adcrawl.sites.plan import Job, Plan
 from adcrawl.sites.report import STOPPED, Outcome
 from adcrawl.store import STORE_ERRORS
@@ -65,11 +67,20 @@ class Fleet:
             self._shelf.remove(self._note)
 
     def crawl(self) -> Iterator[tuple[Job, Line]]:
+        try:
+            yield from self._crawl()
+        except OSError as error:
+            raise InputError(
+                f"lost the store or the cluster: {error}; the same command carries on"
+            ) from None
+
+    def _crawl(self) -> Iterator[tuple[Job, Line]]:
+        _allow_many_files()
         queue, running = deque(self._batches()), as_completed()
         sent: dict[Any, tuple[list[Site], Batch, ExitStack]] = {}
         while queue or sent:
             # Only batches under way hold their sites' locks.
-            while queue and len(sent) <= self._slots:
+            while queue and len(sent) <= self._slots and not self._is_late:
                 locks, sites = ExitStack(), []
                 for site in queue.popleft():
                     if self._lock(site, locks):
@@ -81,6 +92,8 @@ class Fleet:
                 sent[future] = sites, batch, locks
                 running.add(future)
             self._shelf.write(self._note, json.dumps([self._model.run, time.time()]))
+            if not sent:
+                break
             sites, batch, locks = sent.pop(future := next(running))
             with locks:
                 try:
@@ -93,6 +106,8 @@ class Fleet:
                 for job in (job for site in sites for job in site):
                     yield from self._bring_home(job, batch, failure)
             self._tell(len(self.reports))
+        for job in (job for sites in queue for site in sites for job in site):
+            yield from self._lines(job, job.path, "")
 
     @property
     def _slots(self) -> int:
@@ -124,13 +139,11 @@ class Fleet:
     def _batch(self, sites: list[Site]) -> Batch:
         jobs = [job for site in sites for job in site]
         names = list(map(self._name, jobs))
-        inboxes = (
-            self._shelf.names(name.removesuffix(".sqlite") + ".corrections") for name in names
-        )
+        inboxes = (self._shelf.names(inbox(Path(name)).as_posix()) for name in names)
         return self._model._replace(
             seeds=[seed for job in jobs for seed in job.seeds],
             editions={name: self._shelf.edition(name) for name in names},
-            corrections=[name for inbox in inboxes for name in inbox if name.endswith(".json")],
+            corrections=[name for its in inboxes for name in its if name.endswith(".json")],
         )
 
     def _to_try_again(self, sites: list[Site]) -> list[list[Site]]:
@@ -141,7 +154,7 @@ class Fleet:
 
     def _refused(self, site: Site) -> Iterator[tuple[Job, Line]]:
         for job in site:
-            yield from self._lines(job, job.path, "another run is crawling it")
+            yield from self._lines(job, job.path, TAKEN)
 
     def _bring_home(self, job: Job, batch: Batch, failure: str) -> Iterator[tuple[Job, Line]]:
         name = self._name(job)
@@ -159,10 +172,10 @@ class Fleet:
                         file.commit()
                 checkpoints.publish(path)
                 for correction in () if failure else batch.corrections:
-                    if correction.startswith(name.removesuffix("sqlite")):
+                    if Path(correction).parent == inbox(Path(name)):
                         self._shelf.remove(correction)
             except Superseded:
-                trouble = "another run is crawling it"
+                trouble = TAKEN
             except STORE_ERRORS as error:
                 trouble = f"cannot use {name}: {error}"
             yield from self._lines(job, path, trouble)
@@ -182,6 +195,15 @@ class Fleet:
     @property
     def _is_late(self) -> bool:
         return self._model.deadline is not None and time.time() > self._model.deadline
+
+
+def _allow_many_files() -> None:
+    """There is a lock for each site under way."""
+    with suppress(ImportError, ValueError):
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _failed(job: Job, why: str) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from adcrawl.errors import InputError
 from adcrawl.store.values import digest
 from adcrawl.terminal import without_login
 
-NEED_EXTRA = "install the fleet extra: pip install '.[fleet]'"
+NEED_EXTRA = "install adcrawl with its fleet extra"
 
 
 def is_url(store: str) -> bool:

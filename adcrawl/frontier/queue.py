@@ -148,25 +148,22 @@ class Frontier:
         idle = len(self.aliases.idle)
         twin = self.aliases.twin(url, prints, likeness)
         if len(self.aliases.idle) > idle:
-            links = sorted(
-                set(self._by_key.values()), key=lambda it: (not it.taken, it.rank, it.key)
-            )
-            for link in (link for link in links if link.body is None):
-                if self._by_key.get(key := self.aliases.key(link.url)) not in (None, link):
-                    self._merge(link, key)
-                else:
-                    self._by_key[key] = link
+            self._merge_aliases()
         return twin
 
-    def _merge(self, link: Link, key: str) -> None:
-        other = self._by_key[key]
-        if link.taken and not other.taken:
-            link, other = other, link
-            self._by_key[key] = other
-        self.items -= (
-            link.rank is Rank.ITEM and not link.is_echo and self._by_url.get(link.url) is link
-        )
-        link.taken, self._by_url[link.url] = True, other
+    def _merge_aliases(self) -> None:
+        """Of the links to one page, one that has been taken stands for all, or else the
+        likeliest."""
+        links = {link for link in self._by_key.values() if link.body is None}
+        kept: dict[str, Link] = {}
+        merged: dict[Link | None, Link] = {}
+        for link in sorted(links, key=lambda it: (not it.taken, it.rank, it.key)):
+            if (first := kept.setdefault(self.aliases.key(link.url), link)) is not link:
+                self.items -= link.rank is Rank.ITEM and not link.is_echo
+                first.is_listed |= link.is_listed
+                link.taken, merged[link] = True, first
+        self._by_key = {key: merged.get(it, it) for key, it in self._by_key.items()} | kept
+        self._by_url = {url: merged.get(it, it) for url, it in self._by_url.items()}
 
     def _first_sight(self, new: Link, *, invite: bool) -> Link | None:
         url, rank, scope = new.url, new.rank, self._scope

@@ -25,7 +25,12 @@ PATIENCE = {
 """How many pages of a family in a row may give nothing."""
 NEW_WORDS = 5
 """A page with so many that the site has not used before has something new to say."""
-MAX_WORDS = 200_000
+MAX_WORDS, WORDS_A_PAGE = 200_000, 400
+
+
+def first_words(text: str) -> frozenset[str]:
+    """Those that `is_news` goes by."""
+    return frozenset(filter(str.isalpha, text[: WORDS_A_PAGE * 8].lower().split()[:WORDS_A_PAGE]))
 
 
 class Traps:

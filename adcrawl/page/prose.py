@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 from adcrawl.page.cards import Card
@@ -17,7 +17,7 @@ from adcrawl.page.urls import resolve
 
 MAX_TEXT, MAX_PDF_PAGES, MAX_MARKUP = 500_000, 200, 20_000
 MAX_ROW, MAX_CARD = 300, 200
-FEW_CARDS, MAX_LEAD = 8, 150
+FEW_CARDS, MAX_LEAD, SHORT_PIECE = 8, 150, 3
 _RUNNING = frozenset(
     {"a", "abbr", "b", "cite", "code", "em", "font", "i", "mark", "q", "small", "span", "strong"}
     | {"sub", "sup", "time", "u"}
@@ -131,8 +131,23 @@ def _paragraphs(outline: Outline, texts: list[int]) -> Iterator[str]:
     for _, run in groupby(texts, block_of):
         nodes = list(run)
         if not all(in_link[node] for node in nodes):
-            pieces = map(outline.text_of, nodes)
-            yield "".join(" " * (it[0] not in ".,;:!?)") + it for it in pieces).lstrip()
+            joints = ["", *(_joint(outline, *pair) for pair in pairwise(nodes))]
+            yield "".join(
+                joint + outline.text_of(n) for joint, n in zip(joints, nodes, strict=True)
+            )
+
+
+def _joint(outline: Outline, before: int, after: int) -> str:
+    """Pages style spans as lines of their own, so two only make one word if one is very short."""
+    element = outline.nodes[after]
+    while element.prev is None and element.parent:
+        element = element.parent
+    previous = element.prev
+    if previous is None or previous.tag == "br" or previous.text()[-1:].isspace():
+        return " "
+    start = (outline.nodes[after].text_content or " ")[0]
+    is_piece = min(map(outline.length, (before, after))) <= SHORT_PIECE or previous.tag == "wbr"
+    return "" if not start.isspace() and (is_piece or start in ".,;:!?)") else " "
 
 
 def _rows(outline: Outline, table: int) -> list[list[str]]:
@@ -169,5 +184,7 @@ def _documents(document: Document) -> dict[str, tuple[str, str]]:
 
 
 def _within(paragraphs: list[str]) -> list[str]:
-    left = MAX_TEXT
-    return [it for it in paragraphs if (left := left - len(it)) >= 0 or left + len(it) == MAX_TEXT]
+    starts = accumulate(map(len, paragraphs), initial=0)
+    return [
+        it[: MAX_TEXT - at] for it, at in zip(paragraphs, starts, strict=False) if at < MAX_TEXT
+    ]

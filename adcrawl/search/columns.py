@@ -24,7 +24,7 @@ _OF_LINES += [Field("ref", "code"), Field("id", "code"), Field("relevance", "num
 _OF_LINES += [Field(name, "date") for name in ("first_seen", "last_seen", "changed_at")]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORDS = TextAnalyzerBuilder(
-    Tokenizer.regex(rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--{_UNSPACED}]+")
+    Tokenizer.regex(rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--{_UNSPACED}]+(?:\+\+|#\B)?")
 )
 _FOLDED = (
     _WORDS.filter(Filter.remove_long(80)).filter(Filter.lowercase()).filter(Filter.ascii_fold())
@@ -104,11 +104,13 @@ class Columns:
         values |= {"change": change, "has": list(record)}
         passages = [it["text"] for it in line.get("passages") or ()]
         document: dict[str, Any] = {
-            "_key": key_of(line),
+            "_key": _key_of(line),
             "_source": source,
             "_line": json.dumps(line).encode(),
             "_rank": rank,
-            "_text": [_whole(it) for it in (*_texts(record or values["title"]), *passages)],
+            "_text": [
+                _whole(it) for it in (*_texts({"title": values["title"]} | record), *passages)
+            ],
             "_likeness": likenesses(record),
         }
         for name, value in values.items():
@@ -136,7 +138,7 @@ class Columns:
         return {name: float(value)}
 
 
-def key_of(line: Line) -> str:
+def _key_of(line: Line) -> str:
     return digest(
         json.dumps([line.get(it) for it in ("site", "url", "vertical", "topic", "ref")]).encode()
     )
@@ -149,8 +151,10 @@ def _texts(value: Any) -> Iterator[str]:
         yield from (text for part in parts for text in _texts(part))
     elif isinstance(value, list):
         yield from map(str, value)
-    elif isinstance(value, str):
-        yield value
+    elif isinstance(value, str) or (
+        type(value) is int and value > 999
+    ):  # a year, but no count of rooms
+        yield str(value)
 
 
 def _whole(text: str) -> str:

@@ -49,10 +49,10 @@ class Compiler:
 
     def compile(self, node: Node) -> Query:
         """Items that are gone are left out, unless the query asks for a change."""
-        query = self._node(node, self._node(node, None) or Query.all_query()) or Query.all_query()
-        if any(it.field == "change" for it in terms_of(node)):
-            return query
-        return without(query, self.tag("change", "gone"))
+        asks_change = any(it.field == "change" for it in terms_of(node))
+        gone = Query.empty_query() if asks_change else self.tag("change", "gone")
+        rest = without(self._node(node, None) or Query.all_query(), gone)
+        return without(self._node(node, rest) or Query.all_query(), gone)
 
     def _node(self, node: Node, rest: Query | None) -> Query | None:
         """With no `rest`, it makes that: the query without the ranges that have units."""
@@ -89,6 +89,8 @@ class Compiler:
                 )
             )
         field = field_named(term.field, self._columns)
+        if field.name == "has" and term.text not in self._columns.of_records:
+            field_named(term.text, self._columns)
         if has_unit(field) and rest is None:
             return None
         if is_figure(field):
@@ -118,7 +120,7 @@ class Compiler:
             if others := ", ".join(
                 f"{count:,} in {it}" for it, count in found.items() if it != unit
             ):
-                self.notes.append(f"{term} is in {unit}, and was not held against {others}")
+                self.notes.append(f"{term} is in {unit}, so it does not match {others}")
         elif has_unit(field):
             factor = metric_factor(
                 term, field, asked, {} if asked.unit else self._units(rest, field.name)

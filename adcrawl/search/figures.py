@@ -11,7 +11,7 @@ from adcrawl.verticals.fields import Field
 
 _BOUND = re.compile(
     r"(?P<sign>[£€]?)(?P<number>-?(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?)"
-    r"(?:(?P<scale>[kKM])(?=[A-Za-z]{3}|km|mi|/|$))?(?P<unit>[A-Za-z]{2,4}|m2|m²|[£€])?(?P<period>/[a-z]+)?"
+    r"(?:(?P<scale>[kKM])(?=[A-Za-z]{3}|km|mi|[£€/]|$))?(?P<unit>[A-Za-z]{2,4}|m2|m²|[£€])?(?P<period>/[a-z]+)?"
 )
 _DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?)?")
 _SPELLINGS = {"£": "GBP", "€": "EUR", "m2": "sqm", "m²": "sqm"}
@@ -70,7 +70,8 @@ def money_unit(term: Term, asked: Range, found: Mapping[str, int]) -> str:
         raise _ambiguous(term, currencies)
     currency = asked.unit.upper() or next(iter(currencies), NO_UNIT)
     units = [it for it in found if it.partition("/")[0] == currency]
-    return currency + asked.period if asked.period or not units else units[0]
+    is_once = currency in units or not units
+    return currency + asked.period if asked.period or is_once else units[0]
 
 
 def metric_factor(term: Term, field: Field, asked: Range, found: Mapping[str, int]) -> float:

@@ -39,9 +39,9 @@ class Index:
             raise InputError(
                 f"cannot use the index in {home}, which may be deleted: {error}"
             ) from None
-        self._index.register_tokenizer("words", ANALYSER)
-        self._index.config_reader("manual")
-        self.searcher = self._index.searcher
+
+    def searcher(self) -> tantivy.Searcher:
+        return self._index.searcher()
 
     @classmethod
     def of(cls, store: Path, feed: Path | None, brief: Brief) -> Self:
@@ -62,12 +62,17 @@ class Index:
 
     def _open(self) -> tantivy.Index:
         self._folder.mkdir(exist_ok=True)
-        return tantivy.Index(self.columns.schema, str(self._folder))
+        index = tantivy.Index(self.columns.schema, str(self._folder))
+        index.register_tokenizer("words", ANALYSER)
+        index.config_reader("manual")
+        return index
 
     def refresh(self) -> list[str]:
         """Index the sources that have changed. Returns why any could not be read."""
         ledger, troubles = self._folder / "sources.json", []
         with self._lock:
+            if not self._folder.exists():
+                self._index = self._open()
             stamps = json.loads(ledger.read_bytes()) if ledger.exists() else {}
             sources = {it.name: it for it in self._sources()}
             stale = [it for it in sources.values() if it.stamp != stamps.get(it.name)]

@@ -20,6 +20,29 @@ from adcrawl.store.lines import Line
 _LINE_FEEDS = (".jsonl", ".jl", ".ndjson", ".jsonlines")
 
 
+_TEXT_COLUMNS = {
+    "url",
+    "site",
+    "label",
+    "labelled_by",
+    "vertical",
+    "topic",
+    "title",
+    "change",
+    "id",
+}
+_TEXT_COLUMNS |= {"fetched_at", "first_seen", "last_seen", "changed_at", "gone_at", "ref"}
+_JSON_COLUMNS = {
+    "record",
+    "price_history",
+    "passages",
+    "structured",
+    "confidence",
+    "relevance",
+    "depth",
+}
+
+
 class Source(NamedTuple):
     """A part of an index that is renewed as a whole, or added to."""
 
@@ -83,7 +106,9 @@ def _lines(path: Path, skipped: int) -> Iterator[Line]:
             try:
                 yield _checked(json.loads(text), path, number)
             except ValueError as error:
-                if text.endswith(b"\n"):  # else a crawl is still writing it
+                if (
+                    text.endswith(b"\n") or b"\r" in text.strip()
+                ):  # else a crawl is still writing it
                     raise InputError(f"{path}, line {number}: not JSON: {error}") from None
 
 
@@ -94,25 +119,21 @@ def _rows(path: Path) -> Iterator[Any]:
             return
         csv.field_size_limit(1 << 24)
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from map(_from_cells, csv.DictReader(file))
+            heading = file.readline()
+            file.seek(0)
+            rows = csv.DictReader(filter(str.strip, file), delimiter=max(",;\t", key=heading.count))
+            yield from map(_from_cells, rows)
     except (ValueError, TypeError, csv.Error) as error:
         raise InputError(f"{path} is not a whole feed as adcrawl writes it: {error}") from None
 
 
 def _from_cells(row: dict[str, str]) -> Line:
-    names = list(row)
-    own = names[: names.index("ref") + 1] if "ref" in names else names
-    line: Line = {name: row[name].removeprefix("'") if row[name] else None for name in own}
-    for name in row.keys() & {
-        "record",
-        "price_history",
-        "passages",
-        "structured",
-        "confidence",
-        "relevance",
-        "depth",
-    }:
-        line[name] = json.loads(row[name] or "null")
+    if None in row or None in row.values():
+        raise ValueError("its rows do not all have the heading's columns")
+    line: Line = {
+        name: row[name].removeprefix("'") or None for name in row if name in _TEXT_COLUMNS
+    }
+    line |= {name: json.loads(row[name] or "null") for name in row if name in _JSON_COLUMNS}
     return line | ({"relevant": row["relevant"].lower() == "true"} if "relevant" in row else {})
 
 

@@ -42,10 +42,15 @@ def terms_of(node: Node) -> Iterator[Term]:
         yield from (term for part in node.parts for term in terms_of(part))
 
 
+def straightened(text: str) -> str:
+    """Phones type curly quotation marks. Beside straight ones they are a part of a value."""
+    return text if '"' in text else text.translate(_QUOTES)
+
+
 def parse(text: str) -> Node:
     if len(text) > MAX_LENGTH:
         raise InputError(f"the query is longer than {MAX_LENGTH:,} characters")
-    tokens = list(_tokens(text if '"' in text else text.translate(_QUOTES)))[::-1]
+    tokens = list(_tokens(straightened(text)))[::-1]
     node = _any(tokens, 0, "") if tokens else Group("AND", [])
     if tokens:
         raise InputError("the query has a ) with no ( before it")

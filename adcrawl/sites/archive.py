@@ -16,8 +16,8 @@ from adcrawl.frontier.scope import Exclusions
 from adcrawl.seeds.addresses import to_url
 from adcrawl.sites import corrections
 from adcrawl.sites.health import FAILED
-from adcrawl.sites.keeper import is_delivered, take_lock
 from adcrawl.sites.labeller import Labeller
+from adcrawl.sites.ownership import TAKEN, is_delivered, take_lock
 from adcrawl.sites.passes import Pass
 from adcrawl.sites.plan import folder_name
 from adcrawl.sites.reading import machine_for
@@ -85,7 +85,7 @@ class StoredSite:
     def owned(self) -> Iterator[SiteStore]:
         with ExitStack() as resources:
             if not take_lock(self.path, resources):
-                raise Busy("another run is crawling it")
+                raise Busy(TAKEN)
             yield resources.enter_context(self.open())
 
     def lines(self, brief: Brief, now: datetime, since: str = "") -> Iterator[Line]:
@@ -112,8 +112,8 @@ class StoredSite:
                 store.mark_delivered_labels()
             conclude(store, judge, now, every_page=read_again)
             if (report := store.fact("report")) and "filled" in report:
-                tally, filled = store.tally(), store.records.filled()
-                report["found"] = tally["detail", False] + tally["detail", True]
+                filled = store.records.filled()
+                report["found"] = len(store.records.items())
                 report["filled"] = {name: filled[name] for name in report["filled"]}
                 store.note(report=report)
                 store.commit()

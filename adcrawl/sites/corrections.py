@@ -9,20 +9,20 @@ from adcrawl.store import SiteStore
 LABELS = ("detail", "srp", "other")
 
 
-def _inbox(site_file: Path) -> Path:
+def inbox(site_file: Path) -> Path:
     return site_file.with_suffix(".corrections")
 
 
 def post(site_file: Path, key: str, label: str | None) -> Path:
     """None takes an earlier correction back."""
-    _inbox(site_file).mkdir(exist_ok=True)
-    draft = _inbox(site_file) / f"{time.time_ns()}.draft"
+    inbox(site_file).mkdir(exist_ok=True)
+    draft = inbox(site_file) / f"{time.time_ns()}.draft"
     draft.write_text(json.dumps([key, label]))
     return draft.rename(draft.with_suffix(".json"))
 
 
 def waiting(site_file: Path) -> list[Path]:
-    return sorted(_inbox(site_file).glob("*.json"))
+    return sorted(inbox(site_file).glob("*.json"))
 
 
 def take_in(site_file: Path, store: SiteStore) -> None:

@@ -1,11 +1,8 @@
 """The keeping side of a site's crawl: its file, and the pass that is written to that."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from datetime import datetime, timedelta
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
@@ -16,7 +13,8 @@ from adcrawl.sites import corrections
 from adcrawl.sites.health import HISTORY, flags_of
 from adcrawl.sites.labeller import Labeller
 from adcrawl.sites.losses import Losses
-from adcrawl.sites.passes import Pass, Run, delivery_note
+from adcrawl.sites.ownership import is_delivered, take_lock
+from adcrawl.sites.passes import Pass, Run
 from adcrawl.sites.plan import Job
 from adcrawl.sites.report import Miss, Report
 from adcrawl.store import Fetched, SiteStore
@@ -25,29 +23,6 @@ from adcrawl.store.values import Past
 
 NEARLY_DUE = 0.9
 """So that a daily job does not miss a daily site by a minute."""
-
-
-def take_lock(path: Path, resources: ExitStack) -> bool:
-    """One lock covers all of a site's files; the jobs of one run share it."""
-    try:
-        resources.enter_context(FileLock(path.with_name("lock"), timeout=0, is_singleton=True))
-    except Timeout:
-        return False
-    return True
-
-
-def is_delivered(store: SiteStore, path: Path) -> bool:
-    """Its last pass is in a feed, which the next pass's `change` will be against."""
-    last = Pass.of(store.fact("last_pass"))
-    is_noted = last.is_ended and (path.parents[2] / delivery_note(last.run)).exists()
-    return is_noted or bool(store.fact("delivered") == last.number)
-
-
-def mark_delivered(job: Job, number: int) -> None:
-    """The lines of that pass are safely in the feeds."""
-    with closing(SiteStore(job.path)) as store:
-        store.note(delivered=number)
-        store.commit()
 
 
 class Keeper:
@@ -97,8 +72,11 @@ class Keeper:
             self.store.note(sample=None)
         self.save(run=run.name)
 
-    def save(self, **changes: object) -> None:
+    def amend(self, **changes: object) -> None:
         self.this = self.this._replace(**changes)  # type: ignore[arg-type]
+
+    def save(self, **changes: object) -> None:
+        self.amend(**changes)
         self.store.note(last_pass=self.this._asdict())
         self.store.commit()
 

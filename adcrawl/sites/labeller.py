@@ -85,7 +85,7 @@ class Labeller:
             self.recall(store.passes.known())
         if not self._is_reusing:
             machine.finish()
-        self._label(number * self._is_reusing, now)
+        self._label(number if self._is_reusing else 0, now)
         store.fates.join_translations()
         yield from make_records(store.records, self._judge, machine.vertical)
         for key, first in store.fates.repeats(number):

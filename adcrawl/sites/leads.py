@@ -12,6 +12,7 @@ from adcrawl.discovery.evidence import Referral
 from adcrawl.discovery.links import PLAUSIBLE
 from adcrawl.discovery.stated import stated_count
 from adcrawl.frontier.order import NAMES_VERTICAL
+from adcrawl.frontier.traps import first_words
 from adcrawl.page.clues.scripts import documents
 from adcrawl.page.forms import Submission, page_turns, submission_of
 from adcrawl.page.limits import time_limited
@@ -21,8 +22,7 @@ from adcrawl.sites.reading import Reading
 
 IN_DATA = 0.7
 """How surely the entries of a list in JSON lead to items, if they have prices or the like."""
-MAX_WORDS = 400
-_NO_DIGITS = re.compile(r"\D+")
+_NUMBER = re.compile(r"\d+(?:[., '\u202f]\d+)*")
 _DATA_ATTRIBUTE = re.compile(rb""" data-[\w-]+=("[^"]{0,200}(?:\.json|api/)[^"]{0,200}")""")
 
 
@@ -31,12 +31,14 @@ class Mark(NamedTuple):
 
     cluster: str
     checksum: int
-    digits: str = ""
+    numbers: tuple[str, ...] = ()
+    """Their digits alone."""
 
     @classmethod
     def of(cls, cluster: str, text: str) -> "Mark":
         said = steady(text)
-        return cls(cluster, zlib.crc32(said.encode(errors="replace")), _NO_DIGITS.sub("", said))
+        numbers = tuple("".join(filter(str.isdigit, it)) for it in _NUMBER.findall(said))
+        return cls(cluster, zlib.crc32(said.encode(errors="replace")), numbers)
 
     @classmethod
     def of_sitemap(cls, modified: str) -> "Mark":
@@ -48,7 +50,10 @@ class Mark(NamedTuple):
 
     def shows(self, price: float | None) -> bool:
         """A card without the item's price would not tell of a new one."""
-        return not price or str(int(price))[:3].rstrip("0") in self.digits
+        whole = str(int(price or 0))
+        short = (it for it in self.numbers if len(it) > 1)  # as in 450k or 1.2M
+        is_whole = any(whole in it for it in self.numbers)
+        return not price or is_whole or any(it.ljust(len(whole), "0") == whole for it in short)
 
 
 class Leads(NamedTuple):
@@ -111,9 +116,7 @@ def leads_of(reading: Reading, judge: Judge) -> Leads:
         data=tuple(data),
         templates=link_templates(document.scripts) if data else {},
         stated=stated_count(reading.judgement, len(items)) if is_list else None,
-        words=frozenset(
-            filter(str.isalpha, page.own_text[: MAX_WORDS * 8].lower().split()[:MAX_WORDS])
-        ),
+        words=first_words(page.own_text),
     )
 
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Set
 
+import numpy as np
+
+from adcrawl.discovery.evidence import Observation
 from adcrawl.frontier.aliases import Aliases
 from adcrawl.sites.report import Report
 from adcrawl.sites.summary import Summary
@@ -10,6 +13,14 @@ from adcrawl.store.values import Past
 
 COLLAPSE = 0.3
 """An item whose page has become this much less like one has been replaced."""
+KEPT_OF_TEMPLATE = 0.7
+"""A page that has less of what it was built from has another template."""
+LISTED_SHARE, LISTED_COUNT = 0.2, 3
+"""That more items than both are lost while their cards are still shown is likelier an outage."""
+
+
+def is_rebuilt(before: Observation, seen: Observation) -> bool:
+    return bool(np.isin(before.tokens, seen.tokens, assume_unique=True).mean() < KEPT_OF_TEMPLATE)
 
 
 class Losses:
@@ -20,17 +31,21 @@ class Losses:
         self._answering_items = 0
 
     def is_stand_in(self, page: Summary, before: Past | None) -> bool:
-        """A notice, of maintenance or of a sale, in place of a stored page: it has a new name,
-        and either shares that with another page or shows no item where there was one."""
+        """A notice, of maintenance or of a sale, in place of a stored page."""
         name = page.content.name
         is_repeat = hash(name) in self._names
         self._names.add(hash(name))
         if before is None:
             return False
-        detail, was = page.seen.opinion.detail, before.seen.opinion.detail
-        has_collapsed = before.is_item and detail < was * COLLAPSE
-        is_notice = before.name != name and (is_repeat or has_collapsed)
-        self._answering_items += before.is_item and not has_collapsed and not is_notice
+        is_renamed = before.name != name
+        if not before.is_item:  # the pages of a list share a name, which may hold their count
+            return is_renamed and is_repeat and not page.leads.items
+        has_collapsed = page.seen.opinion.detail < before.seen.opinion.detail * COLLAPSE
+        is_unlike = is_rebuilt(before.seen, page.seen) and not page.content.clues
+        is_notice = (
+            (is_renamed or is_repeat) if has_collapsed else is_renamed and is_repeat and is_unlike
+        )
+        self._answering_items += not has_collapsed and not is_notice
         return is_notice
 
     def lose(self, key: str, moved_to: str | None) -> None:
@@ -47,7 +62,7 @@ class Losses:
             if kept.get(page, key) != key:
                 self.lose(key, kept[page])
 
-    def settle(self, number: int, now: str, *, is_cut: bool) -> set[str]:
+    def settle(self, number: int, now: str, listed: Set[str], *, is_cut: bool) -> set[str]:
         """Gives the keys of the pages that are no more.
 
         An outage can look like removal, so a loss of most items takes a second pass to confirm,
@@ -60,12 +75,14 @@ class Losses:
             self._report.is_one_notice = bool(lost)
             return moved
         lost_items = sum(self._lost[key][0].is_item for key in lost)
-        tally = self._store.tally()
-        items = tally["detail", False] + tally["detail", True]
+        tally, items = self._store.tally(), len(self._store.records.items())
         # A pass that is cut short knows only of the items that it came to.
         spared = self._answering_items if is_cut else items - lost_items
         is_sudden = lost_items > max(spared, 1) or len(lost) > max(tally.total() / 2, 2)
-        removed = lost & fates.missed_before(number) if is_sudden else lost
+        doubted = lost if is_sudden else lost & listed
+        if not is_sudden and len(doubted) <= max(items * LISTED_SHARE, LISTED_COUNT):
+            doubted = set()
+        removed = lost - (doubted - fates.missed_before(number))
         fates.mark_missed(lost, number)
         fates.remove(removed, now)
         return removed | moved

@@ -86,8 +86,3 @@ def last_pass(path: Path) -> Pass:
     with suppress(*STORE_ERRORS):
         return Pass.of(read_facts(path, "last_pass")[0])
     return Pass()
-
-
-def delivery_note(run: str) -> str:
-    """The file in the store that says that a fleet has written that run's feed."""
-    return f"runs/{run}.delivered"

@@ -16,6 +16,7 @@ class Miss(StrEnum):
     OUT_OF_SCOPE = "led out of scope"
     TOO_DEEP = "past the depth limit"
     DUPLICATE = "duplicates"
+    EMPTY = "result pages emptied"
     NOT_HTML = "not HTML"
     TOO_LARGE = "past a limit"
     UNREADABLE = "unreadable"
@@ -98,8 +99,8 @@ class Report:
     @property
     def fill_rates(self) -> str:
         rates: defaultdict[int, list[str]] = defaultdict(list)
-        for name, count in self.filled.items() if self.details else ():
-            percent = 100 * count // self.details  # so that 100% is all, and 0% is none
+        for name, count in self.filled.items() if self.found else ():
+            percent = 100 * count // self.found  # so that 100% is all, and 0% is none
             rates[max(percent, bool(count))].append(name)
         return "; ".join(
             f"{rate}% {', '.join(rates[rate])}" for rate in sorted(rates, reverse=True)
@@ -111,7 +112,11 @@ class Report:
 
     @property
     def note(self) -> str:
-        misses = [f"{self.misses[it]} {it}" for it in (*SETBACKS, Miss.DEAD) if self.misses[it]]
+        misses = [
+            f"{self.misses[it]} {it}"
+            for it in (*SETBACKS, Miss.EMPTY, Miss.DEAD)
+            if self.misses[it]
+        ]
         notes = [
             self.excuse,
             self.cause,

@@ -102,7 +102,8 @@ class Revisits:
                 self._vouched.add(link)
         elif is_change and not mark.is_of_sitemap:
             self.changed_cards.add(link)
-            self._wake([link] * (link in self._held))
+            if link in self._held:
+                self._wake([link])
 
     def holds(self, link: Link) -> bool:
         page = self._known.get(link)

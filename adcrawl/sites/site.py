@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 
 from adcrawl.frontier.link import Link
 from adcrawl.sites.answer import Answer
-from adcrawl.sites.explorer import Explorer, Limits
+from adcrawl.sites.explorer import UNLIMITED, Explorer, Limits
 from adcrawl.sites.keeper import Keeper
+from adcrawl.sites.ownership import TAKEN
 from adcrawl.sites.passes import Run
 from adcrawl.sites.plan import Job
 from adcrawl.sites.reading import machine_for
@@ -42,7 +43,7 @@ class Site:
             if self._keeper.is_owner:
                 self._keeper.join(run)
             else:
-                self.report.failure = "another run is crawling it"
+                self.report.failure = TAKEN
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
@@ -159,7 +160,11 @@ class Site:
         else:
             self._judge(is_done=is_done)
         if visits and report.requests:
-            if report.verdict is Outcome.COMPLETE:
+            # A result page that has lost its list may be down, unless the count says otherwise.
+            has_all = not report.misses[Miss.EMPTY] or self.explorer.frontier.items >= (
+                report.stated or UNLIMITED
+            )
+            if report.verdict is Outcome.COMPLETE and has_all:
                 keeper.store.fates.count_absences(keeper.this.number, keeper.now)
                 keeper.count_all()
             if not is_cut and not report.failure:

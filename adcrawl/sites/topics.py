@@ -12,7 +12,7 @@ from adcrawl.frontier.scope import Exclusions, Scope
 from adcrawl.page.markup import robots_directives
 from adcrawl.page.prose import Prose
 from adcrawl.sites.answer import Answer
-from adcrawl.sites.keeper import take_lock
+from adcrawl.sites.ownership import TAKEN, take_lock
 from adcrawl.sites.plan import Job
 from adcrawl.sites.report import Miss
 from adcrawl.sites.setbacks import Setbacks
@@ -79,6 +79,8 @@ class TopicSite:
         self.fetched = self.in_flight = 0
         self.failure = self._since = ""
         self._dead: set[str] = set()
+        self._barred: set[str] = set()
+        self._has_setback = False
         self._resources = ExitStack()
         self._store: TopicStore | None = None
 
@@ -94,7 +96,7 @@ class TopicSite:
         stopped."""
         with self._guard():
             if not take_lock(self.path, self._resources):
-                self.failure = "another run is crawling it"
+                self.failure = TAKEN
                 return
             self._store = store = self._resources.enter_context(closing(TopicStore(self.path)))
             if now:
@@ -108,10 +110,15 @@ class TopicSite:
             if self._store:
                 if is_finished:
                     self._store.note(unfinished=None)
-                    # So many dead links at once are likelier an outage.
-                    self._store.drop(self._dead if len(self._dead) <= self.fetched else set())
+                    self._drop_the_lost(self._store)
                 self._store.commit()
         self._store = None
+
+    def _drop_the_lost(self, store: TopicStore) -> None:
+        """To lose more pages than were found is likelier an outage."""
+        is_whole = self._left > 0 and not self._has_setback and not self.failure
+        lost = store.fetched_before(self._since) if is_whole else self._dead
+        store.drop(self._barred | (lost if len(lost) <= self.fetched else set()))
 
     def take(self, window: int) -> Iterator[tuple[Link, Prose | None]]:
         """Each link with its page, if the crawl that is resumed has that."""
@@ -155,6 +162,9 @@ class TopicSite:
     def _miss(self, link: Link, miss: Miss | None, why: str) -> None:
         if miss is Miss.DEAD:
             self._dead.add(link.key)
+        if miss is Miss.ROBOTS:
+            self._barred.add(link.key)
+        self._has_setback |= miss in (Miss.ERROR, Miss.BLOCKED) and link.rank is not Rank.SEED
         if miss is Miss.TOO_DEEP:
             self.walk.frontier.refuse(link)
         if miss in (Miss.ERROR, Miss.DEAD) and (guesses := self._guesses.get(link.key)):

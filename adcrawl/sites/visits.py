@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from adcrawl.classify.general import OFF_TOPIC
 from adcrawl.discovery.evidence import Observation
 from adcrawl.discovery.machine import Machine
@@ -18,6 +16,7 @@ from adcrawl.sites.explorer import Explorer, Limits
 from adcrawl.sites.journal import Journal
 from adcrawl.sites.keeper import Keeper
 from adcrawl.sites.leads import Leads
+from adcrawl.sites.losses import is_rebuilt
 from adcrawl.sites.progress import Progress
 from adcrawl.sites.report import Miss, Report
 from adcrawl.sites.revisits import sample_of
@@ -28,8 +27,6 @@ from adcrawl.store.values import Headers, Past
 BATCH = 16
 """Answers to a transaction: the most that a hard kill can cost."""
 MAY_LIST = 0.1
-KEPT_OF_TEMPLATE = 0.7
-"""A page that has less of what it was built from has been redesigned."""
 _LOSSES = (Miss.DEAD, Miss.OUT_OF_SCOPE, Miss.DUPLICATE)
 
 
@@ -109,6 +106,9 @@ class Visits:
             return self._missed(
                 link, answer, Miss.UNREADABLE, f"it needs JavaScript; {browser_trouble}"
             )
+        had_list = before and before.seen.lists not in ("", page.seen.lists)
+        if had_list and link.rank is Rank.PAGER and not leads.items and not page.is_shell:
+            return self._missed(link, answer, Miss.EMPTY)
         if self._is_copy(link, page, before):
             return self._missed(link, answer, Miss.DUPLICATE)
         self._recall(link)
@@ -225,15 +225,14 @@ class Visits:
             self._report.other_vertical = opinion.vertical or self._report.other_vertical
         keeper.keep(seen, page, before)
         if before and before.is_item:
-            kept = np.isin(before.seen.tokens, seen.tokens, assume_unique=True).mean()
-            is_surprise = bool(kept < KEPT_OF_TEMPLATE)
+            is_surprise = is_rebuilt(before.seen, seen)
             self._redesigned += is_surprise
             if (
                 self._explorer.revisits.check(link, is_surprise=is_surprise)
                 and self._redesigned > 1
             ):
                 keeper.labeller.relearn()
-                keeper.this = keeper.this._replace(design=keeper.this.number)
+                keeper.amend(design=keeper.this.number)
 
     def _keep_progress(self) -> None:
         keeper, explorer = self._keeper, self._explorer
@@ -242,7 +241,7 @@ class Visits:
         self._store.note(progress=self._progress.fact)
         self._store.passes.mark_ways(explorer.drain_ways())
         if self._is_recalled and not explorer.revisits.is_catching_up:
-            keeper.this = keeper.this._replace(round=keeper.this.number)
+            keeper.amend(round=keeper.this.number)
 
     def conclude(self, *, is_cut: bool) -> None:
         keeper, store, frontier = self._keeper, self._store, self._explorer.frontier
@@ -259,8 +258,11 @@ class Visits:
         store.passes.mark_listed(listed, number)
         store.passes.mark_seen(self._explorer.revisits.seen_in_cards(), now)
         store.fates.bring_back(number)
+        if frontier.aliases.idle - set(store.fact("idle") or ()):
+            store.passes.rekey_marks(lambda key: frontier.aliases.key(f"http://{key}"))
         keeper.losses.lose_aliases(frontier.aliases, keeper.fetched)
-        for key in keeper.losses.settle(number, now, is_cut=is_cut):
+        carded = {link.key for link in frontier.links if link.has_card}
+        for key in keeper.losses.settle(number, now, carded, is_cut=is_cut):
             self._machine.forget(key)
         store.note(
             idle=frontier.aliases.lasting(link.url for link in frontier.links if link.is_item)

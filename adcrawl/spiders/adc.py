@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from adcrawl.browser import Browser, NoBrowser, why_no_browser
-from adcrawl.configure import brief_from, configure_crawl, seeds_from, store_from
+from adcrawl.configure import brief_from, configure_crawl, resume_window, seeds_from, store_from
 from adcrawl.errors import InputError
 from adcrawl.frontier.link import Kind, Link, Rank
 from adcrawl.frontier.order import ORDERS
@@ -77,7 +77,7 @@ class AdcSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         plan = kwargs.pop("plan", None) or cls.make_plan(crawler.settings, kwargs)
         open_sites = max(crawler.settings.getint("ADC_OPEN_SITES"), 1)
-        window = timedelta(hours=min(crawler.settings.getfloat("ADC_RESUME_HOURS"), 1e6))
+        window = resume_window(crawler.settings)
         run = Run(plan, datetime.now(UTC), window, kwargs.pop("run_name", ""))
         spider = super().from_crawler(
             crawler, plan, run, open_sites, crawler.settings.getint("ADC_WORKERS"), **kwargs

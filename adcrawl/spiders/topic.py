@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +14,7 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from adcrawl.classify.judge import Brief
-from adcrawl.configure import configure_topic_crawl, seeds_from, store_from
+from adcrawl.configure import configure_topic_crawl, resume_window, seeds_from, store_from
 from adcrawl.errors import InputError
 from adcrawl.frontier.identity import site_of
 from adcrawl.frontier.link import Link
@@ -143,8 +143,8 @@ class TopicSpider(Spider):
             self.settings.getint("ADC_OPEN_SITES"), 1
         ):
             site, now = self._waiting.popleft(), datetime.now(UTC)
-            hours = min(self.settings.getfloat("ADC_RESUME_HOURS"), 1e6)
-            site.open(stamp(now), stamp(now - timedelta(hours=hours)) if hours else "never")
+            window = resume_window(self.settings)
+            site.open(stamp(now), stamp(now - window) if window else "never")
             self.open_sites.add(site)
             yield from self._requests(site)
 

@@ -23,6 +23,7 @@ class FateStore:
 
         Items that this pass has lost count too, since they may only have a new address.
         """
+        yield from self._db.execute(_REDIRECTED, (number,)).fetchall()
         for likeness in _LIKENESSES:
             yield from self._db.execute(_REPEATS.format(likeness), (number,)).fetchall()
 
@@ -87,11 +88,21 @@ _HAND_ON_BODY = """
     REPLACE INTO earlier SELECT (SELECT number FROM pages WHERE key = :new), html
     FROM pages JOIN contents USING (number) WHERE key = :old AND extracted_by IS NOT NULL
 """
+_CODE = "coalesce({})".format(
+    ", ".join(
+        f"json_extract({{0}}record, '$.{it}')" for it in ("reference", "sku", "vin", "isbn_13")
+    )
+)
 _LIKENESSES = (
     "print",
     "loose_print",
-    "iif(json_extract(record, '$.reference') IS NULL, NULL, json_remove(record, '$.attributes'))",
+    f"iif({_CODE.format('')} IS NULL, NULL, json_remove(record, '$.attributes'))",
 )
+_REDIRECTED = f"""
+    SELECT old.key, new.key FROM pages AS old JOIN detours USING (key)
+    JOIN pages AS new ON new.key = target
+    WHERE old.missed = ? AND NOT new.missed AND {_CODE.format("old.")} = {_CODE.format("new.")}
+"""
 _REPEATS = """
     SELECT key, first FROM (
         SELECT key, first_value(key) OVER alike AS first, first_value(missed) OVER alike AS is_lost

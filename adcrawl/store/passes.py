@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from adcrawl.store.values import Headers, pack, unpack
@@ -89,6 +89,12 @@ class PassStore:
         """The pass since which a card has had this mark, and whether it had another before."""
         since, is_change = self._db.execute(_MARK, (key, cluster, mark, number)).fetchone()
         return since, is_change
+
+    def rekey_marks(self, key_of: Callable[[str], str]) -> None:
+        rows = self._db.execute("SELECT * FROM marks ORDER BY since").fetchall()
+        self._db.execute("DELETE FROM marks")
+        rekeyed = ((key_of(key), *rest) for key, *rest in rows)
+        self._db.executemany("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", rekeyed)
 
     def detour(self, key: str, target: str, number: int) -> None:
         self._db.execute("REPLACE INTO detours VALUES (?, ?, ?)", (key, target, number))

@@ -89,10 +89,10 @@ class RecordStore:
         self._db.execute("DELETE FROM earlier WHERE number = ?", (number,))
 
     def filled(self) -> Counter[str]:
-        """How many of the items in the feed have each field."""
+        """How many of the live items have each field."""
         rows: Iterator[tuple[str, int]] = self._db.execute(
             "SELECT field.key, count(*) FROM pages, json_each(record) AS field"
-            f" WHERE {_ITEMS} AND NOT noindex AND in_scope(url) GROUP BY 1"
+            f" WHERE {_ITEMS} AND in_scope(url) GROUP BY 1"
         )
         return Counter(dict(rows))
 

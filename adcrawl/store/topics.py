@@ -27,6 +27,11 @@ class TopicStore(File):
     def pages(self) -> Iterator[Prose]:
         return (_prose(it) for (it,) in self._db.execute("SELECT prose FROM texts"))
 
+    def fetched_before(self, time: str) -> set[str]:
+        return {
+            it for (it,) in self._db.execute("SELECT key FROM texts WHERE fetched_at < ?", (time,))
+        }
+
     def drop(self, keys: set[str]) -> None:
         self._db.executemany("DELETE FROM texts WHERE key = ?", zip(keys))
 

@@ -69,8 +69,10 @@ class Text(_Stateless):
         for row in (values + keywords).nonzero()[0].tolist():
             kind, number = ("value", values[row]) if values[row] else ("word", keywords[row])
             start = int(matches.starts[row])
-            yield f"{text[reached:start]} {kind}_{names.get(number, 'item')}_ "
+            yield f"{text[reached:start]} {kind}_{names.get(number, 'item')} "
             reached = start + int(matches.lengths[row])
+            while text[reached : reached + 1].isalpha():  # a stem has matched
+                reached += 1
         yield text[reached:]
 
 

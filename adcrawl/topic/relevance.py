@@ -65,7 +65,7 @@ class Topic:
         return count / (count + 1 + words / USUAL_WORDS / 2)
 
     def name(self, page: Prose, frame: "Frame") -> float:
-        names = frame.own(page.url, [page.heading, *_TITLE_PARTS.split(page.title)])
+        names = frame.own(page, [page.heading, *_TITLE_PARTS.split(page.title)])
         return self.match(" | ".join(names), page.language)
 
     def relevance(self, page: Prose, frame: "Frame", prose: float, listed: float) -> float:
@@ -75,10 +75,10 @@ class Topic:
             weights.name * self.name(page, frame),
             weights.place
             * self.match(
-                f"{address_words(page.url)} | {''.join(frame.own(page.url, [page.section]))}", code
+                f"{address_words(page.url)} | {''.join(frame.own(page, [page.section]))}", code
             ),
             weights.prose * prose,
-            weights.structured * self.match(" | ".join(frame.own(page.url, _facts(page))), code),
+            weights.structured * self.match(" | ".join(frame.own(page, _facts(page))), code),
             weights.listed * listed,
         )
         return 1 - math.prod(1 - sign for sign in signs)
@@ -94,14 +94,14 @@ class Frame:
     def add(self, page: Prose) -> None:
         names = page.heading, page.section, *_TITLE_PARTS.split(page.title)
         parts = set(map(hash, (*names, *page.paragraphs, *_facts(page), *page.listed)))
-        for group in _groups(page.url):
+        for group in _groups(page):
             self._pages[group] += 1
             self._counts[group].update(parts)
 
-    def own(self, url: str, parts: Iterable[str]) -> list[str]:
+    def own(self, page: Prose, parts: Iterable[str]) -> list[str]:
         bars = [
             (self._counts[group], FRAME_SHARE * pages)
-            for group in _groups(url)
+            for group in _groups(page)
             if (pages := self._pages[group]) >= FRAME_PAGES
         ]
         return [it for it in parts if all(counts[hash(it)] <= bar for counts, bar in bars)]
@@ -138,8 +138,9 @@ def address_words(url: str) -> str:
     return unquote(url.split("/", 3)[3])
 
 
-def _groups(url: str) -> tuple[str, str]:
-    return "", address(url).pattern
+def _groups(page: Prose) -> tuple[str, ...]:
+    """The pages of one list have a pattern to themselves, and one name."""
+    return ("",) if page.listed else ("", address(page.url).pattern)
 
 
 def _facts(page: Prose) -> Iterator[str]:

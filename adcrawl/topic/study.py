@@ -56,7 +56,7 @@ class Study:
         return [self._spellings.get(it, it) for it in sorted(related, key=lambda it: -related[it])]
 
     def add(self, page: Prose, frame: Frame, *, is_seed: bool) -> None:
-        tongue, own = language(page.language), frame.own(page.url, page.paragraphs)
+        tongue, own = language(page.language), frame.own(page, page.paragraphs)
         texts = list(filter(None, map(tongue.telling_stems, (page.heading, *own))))
         self._languages[page.language] += 1
         self._spread.add(stem for text in texts for stem in text)
@@ -89,13 +89,13 @@ class Study:
 
     def glance(self, page: Prose, frame: Frame, listed: float) -> float:
         """A page's relevance, without cutting it into passages."""
-        text = " ".join(frame.own(page.url, page.paragraphs))
+        text = " ".join(frame.own(page, page.paragraphs))
         return self.topic.relevance(page, frame, self.topic.density(text, page.language), listed)
 
     def judge(self, page: Prose, frame: Frame, listed: float) -> tuple[float, list[dict[str, Any]]]:
         """A page's relevance and its relevant passages."""
         topic, code = self.topic, page.language
-        paragraphs = frame.own(page.url, page.paragraphs)
+        paragraphs = frame.own(page, page.paragraphs)
         whole = topic.density(" ".join(paragraphs), code)
         is_named = topic.name(page, frame) >= RELEVANT
         passages = list(self._passages(paragraphs, code)) if whole or is_named else []
@@ -135,7 +135,7 @@ class Study:
         phrases = self.topic.phrases(self._language)
         in_seeds = Counter(self._spread.vector(self._seed_stems)).most_common(RELATED)
         related = {stem: NEAR for stem, _ in in_seeds if self._seed_stems.count(stem) > 1}
-        for phrase in phrases if self._vectors else ():
+        for phrase in phrases:
             near = self._vectors.nearest(phrase, RELATED) if self._vectors else {}
             related |= {stem: cosine for stem, cosine in near.items() if cosine > NEAR}
         own = {stem for phrase in phrases for stem in phrase}

@@ -18,7 +18,7 @@ def judge_site(
         frame.add(page)
     for page in (it for it in pages() if it.listed):
         name = study.topic.name(page, frame)
-        for key in map(url_key, frame.own(page.url, page.listed)):
+        for key in map(url_key, frame.own(page, page.listed)):
             listed[key] = max(listed.get(key, 0), name)
     for page in pages():
         yield page, *study.judge(page, frame, listed.get(url_key(page.url), 0))

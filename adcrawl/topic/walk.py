@@ -7,15 +7,15 @@ from adcrawl.frontier.link import Link, Rank
 from adcrawl.frontier.order import NAMES_VERTICAL
 from adcrawl.frontier.queue import Frontier
 from adcrawl.frontier.scope import Scope
+from adcrawl.frontier.traps import first_words
 from adcrawl.page.prose import Prose
 from adcrawl.page.steady import without_tokens
 from adcrawl.store.values import digest
 from adcrawl.topic.orders import ORDERS
 from adcrawl.topic.relevance import RELEVANT, Frame, address_words
 from adcrawl.topic.study import Study
-from adcrawl.topic.words import words_of
 
-CAPACITY, MAX_WORDS = 300_000, 400
+CAPACITY = 300_000
 
 
 class Walk:
@@ -33,7 +33,8 @@ class Walk:
             ORDERS[study.method.order](),
             lambda link: link.gap > study.method.tunnel or holds(link),
         )
-        self.seeds = [link for url in seeds if (link := self.frontier.add(url, 0, Rank.SEED))]
+        for url in seeds:
+            self.frontier.add(url, 0, Rank.SEED)
         self._listed: dict[str, float] = {}
 
     def is_copy(self, page: Prose) -> bool:
@@ -52,7 +53,7 @@ class Walk:
         name = study.topic.name(page, self.frame)
         self._listed |= {url: name for url in page.listed if name > self._listed.get(url, 0)}
         link.is_item = relevance >= RELEVANT
-        words = frozenset(words_of(" ".join(page.paragraphs)[: MAX_WORDS * 8]))
+        words = first_words(" ".join(page.paragraphs))
         link.is_fruitful = (
             self.frontier.traps.is_news(link, words) or link.is_item or bool(page.listed and name)
         )

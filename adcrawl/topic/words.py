@@ -9,7 +9,7 @@ from typing import Any
 from babel import Locale
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])+")
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])+(?:\+\+|#(?!\w))?")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 MAX_WORD = 40
 
@@ -53,7 +53,7 @@ def words_of(text: str) -> list[str]:
 
 
 def sentences_of(paragraph: str) -> list[str]:
-    return [text for it in _splitter()(paragraph[:100_000]).sents if (text := it.text.strip())]
+    return [text for it in _splitter()(paragraph).sents if (text := it.text.strip())]
 
 
 @cache

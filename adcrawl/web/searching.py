@@ -6,7 +6,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 
 from adcrawl.errors import InputError
 from adcrawl.search.results import Results
-from adcrawl.search.syntax import Term, parse
+from adcrawl.search.syntax import Term, parse, straightened
 from adcrawl.web.library import Library
 
 PAGE_SIZE, MAX_LIMIT, MAX_OFFSET = 24, 1000, 1_000_000
@@ -21,7 +21,7 @@ def searching(library: Library) -> Blueprint:
         asked = request.args
         filters, change = asked.getlist("f"), asked.get("change", "")
         parts = [*filters, *([str(_exactly("change", change))] if change else [])]
-        text, offset = asked.get("q", "").strip(), _number("offset", 0, MAX_OFFSET)
+        text, offset = straightened(asked.get("q", "").strip()), _number("offset", 0, MAX_OFFSET)
         shown: dict[str, Any] = {"changes": CHANGES, "link": _link, "exactly": _exactly}
         try:
             parse(text)
