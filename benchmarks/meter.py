@@ -37,7 +37,7 @@ def measure(command: list[str | Path], folder: Path) -> Reading:
         process = psutil.Popen(command, cwd=folder, env=env, stdout=log, stderr=subprocess.STDOUT)
         while True:
             with suppress(psutil.TimeoutExpired):
-                status = process.wait(0.25)
+                status = process.wait(1)
                 break
             with suppress(psutil.Error):
                 family = process, *process.children(recursive=True)

@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 from conftest import homes_of
 
-from adcrawl.demo.agency import Home, agency, slug_path
+from adcrawl.demo.agency import Home, agency, layout, slug_path
 
 
 def edited(pages, edit):
@@ -88,3 +88,27 @@ def test_inspect_says_where_each_value_came_from(adcrawl):
     adcrawl.env["COLUMNS"] = "200"
     output = adcrawl.run("inspect", "home.html").output
     assert re.search(r"bedrooms: \d  \(text: .*dd 'Bedrooms', \d+%\)", output)
+
+
+def test_a_form_to_review_an_item_is_no_second_item(adcrawl, site):
+    def product(number, form=""):
+        picture = f"/media/{number if number % 3 == 0 else 'none-yet'}.jpg"
+        body = f"""<img src="{picture}"><p class="price">£{number}.99</p><p>In stock</p>
+            <button>Add to basket</button><table><tr><th>SKU<td>KT-{number}00</table>
+            <h2>Description</h2><p>A steel kettle that holds {number} cups, and whistles.</p>"""
+        return layout(f"Kettle {number}", f'{body}<a href="/p/{number}/review/">Review</a>{form}')
+
+    form = (
+        '<form method="post"><label>What did you think of it?</label><textarea></textarea></form>'
+    )
+    numbers = range(10, 34)
+    cards = (
+        f'<li><a href="/p/{n}/"><img src="/{n}.jpg">Kettle {n}</a> £{n}.99</li>' for n in numbers
+    )
+    pages = {f"/p/{n}/": product(n) for n in numbers} | {
+        f"/p/{n}/review/": product(n, form) for n in numbers
+    }
+    pages |= {"/": layout("Kettles", f"<ul>{''.join(cards)}</ul>"), "/about": layout("About", "Us")}
+    run = adcrawl.crawl(site(pages).origin, "products")
+    assert run.paths("detail") == {f"/p/{n}/" for n in numbers}
+    assert not [it for it in run.lines if "none-yet" in str(it["record"])]

@@ -71,7 +71,9 @@ class Command(StoreCommand):
             raise InputError(f"--model takes one site, and --vertical if need be, not {names}")
         for site in sites if opts.reextract else ():
             with self.alone(site):
-                site.relabel(self.brief, now, read_again=True)
+                site.relabel(
+                    self.brief, now, read_again=True, workers=self.settings.getint("ADC_WORKERS")
+                )
         if opts.model:
             with self.alone(sites[0]):
                 _write_model(sites[0], opts.model)

@@ -135,11 +135,13 @@ def _own(settings: Settings) -> dict[str, Any]:
 
 @contextmanager
 def _client(opts: Namespace, settings: Settings) -> Iterator[Any]:
+    from dask import config
     from distributed import Client, LocalCluster
 
     if opts.workers is not None and (opts.scheduler or opts.workers < 1):
         raise InputError("--workers is a number from 1 up, and only for a local cluster")
     with ExitStack() as resources:
+        resources.enter_context(config.set({"distributed.worker.profile.enabled": False}))
         cluster = opts.scheduler or resources.enter_context(
             LocalCluster(
                 n_workers=opts.workers or os.cpu_count(),

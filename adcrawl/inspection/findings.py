@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from typing import Any, NamedTuple
 
 from adcrawl.classify.judge import Brief, Judge, Judgement, judge_of
@@ -16,14 +16,13 @@ from adcrawl.frontier.identity import site_of, url_key
 from adcrawl.inspection.sources import LOCAL, Saved
 from adcrawl.page import Unreadable
 from adcrawl.page.urls import resolve
+from adcrawl.sites.readers import on_cores
 from adcrawl.sites.reading import Reading, machine_for, read
 from adcrawl.sites.summary import clues_of
 from adcrawl.store.values import Clues, pack, unpack
 from adcrawl.verticals.fields import COMMON
 
 ENOUGH_TO_LEARN = STEPS[0].positives + STEPS[0].negatives
-ALONE = 500
-"""So many pages are read before workers are worth starting."""
 ENOUGH_FACTS = 2
 """A page that does not look like an item is one all the same if so many fields are found."""
 
@@ -98,12 +97,7 @@ class _Read(NamedTuple):
 def inspect_pages(
     pages: Iterable[Saved], judge: Judge, *, trees: bool = False, workers: int = 0
 ) -> list[Finding]:
-    pages = iter(pages)
-    pages_read = [_read(it, judge.brief, trees) for it in islice(pages, ALONE if workers else None)]
-    if workers and len(pages_read) == ALONE:
-        from joblib import Parallel, delayed
-
-        pages_read += Parallel(workers)(delayed(_read)(it, judge.brief, trees) for it in pages)
+    pages_read = list(on_cores(partial(_read, brief=judge.brief, trees=trees), pages, workers))
     cards = {key: card for page in pages_read for key, card in page.cards.items()}
     by_site: defaultdict[str, dict[int, _Read]] = defaultdict(dict)
     for number, page in enumerate(pages_read):

@@ -39,9 +39,12 @@ def without(query: Query, unwanted: Query) -> Query:
 
 
 class Compiler:
-    def __init__(self, columns: Columns, units: Units) -> None:
+    def __init__(
+        self, columns: Columns, units: Units, all_units: Callable[[str], list[str]]
+    ) -> None:
         """`units` counts a field's units among the hits of a query, the commonest first."""
         self._columns, self._schema, self._units = columns, columns.schema, units
+        self._all_units = all_units
         self.notes: list[str] = []
 
     def tag(self, name: str, value: str) -> Query:
@@ -113,12 +116,14 @@ class Compiler:
     def _range(self, term: Term, field: Field, rest: Query) -> Query:
         asked, factor, filters = range_of(term, field), 1.0, []
         if field.type == "money":
-            found = self._units(rest, field.name)
+            known = self._all_units(field.name)
+            fitting = dict.fromkeys((it for it in known if it.startswith(asked.unit.upper())), 0)
+            found = self._units(rest, field.name) if len(fitting) > 1 else fitting
             unit = money_unit(term, asked, found)
-            if found.keys() != {unit}:
+            if known != [unit]:
                 filters.append(self.tag(field.name, unit))
             if others := ", ".join(
-                f"{count:,} in {it}" for it, count in found.items() if it != unit
+                f"{count:,} in {it}" for it, count in found.items() if it != unit and count
             ):
                 self.notes.append(f"{term} is in {unit}, so it does not match {others}")
         elif has_unit(field):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +17,7 @@ from adcrawl.search.syntax import parse
 from adcrawl.store.lines import Line
 
 FACET_VALUES, MAX_DUPLICATES, MAX_UNITS, MAX_SITES = 10, 5, 500, 60_000
+GENERAL_FACETS = ("vertical", "topic", "site", "change")
 
 
 class Results:
@@ -23,7 +25,7 @@ class Results:
 
     def __init__(self, index: Index, text: str, sort: str = "") -> None:
         self._columns, self._searcher = index.columns, index.searcher()
-        self._compiler = Compiler(index.columns, self._units)
+        self._compiler = Compiler(index.columns, self._units, self._values)
         self._query = self._compiler.compile(parse(text))
         self.notes = list(self._compiler.notes)
         name, _, direction = sort.lower().partition(":")
@@ -40,6 +42,13 @@ class Results:
 
     def lines(self, limit: int | None = None, offset: int = 0) -> Iterator[Line]:
         """Each with `duplicates`: the addresses of its likely duplicates on other sites."""
+        if self._sort is None and limit:  # one pass gives both the best hits and their count
+            found = self._searcher.search(
+                self._query, limit, offset=offset, weight_by_field="_rank"
+            )
+            self.total = found.count  # type: ignore[attr-defined]
+            yield from (self._flagged(self._line(address)) for _, address in found.hits)
+            return
         left = self.total if limit is None else limit
         for query, column, count in self._parts():
             if left > 0 and offset < count:
@@ -53,13 +62,20 @@ class Results:
                 yield from (self._flagged(self._line(address)) for _, address in hits)
             offset = max(offset - count, 0)
 
+    def page(
+        self, limit: int, offset: int, facets: Sequence[str] | None = None
+    ) -> tuple[list[Line], dict[str, dict[str, int]]]:
+        """Tantivy lets go of the interpreter, so the facets are counted meanwhile."""
+        with ThreadPoolExecutor(1) as other:
+            counted = other.submit(self.facets, facets)
+            return list(self.lines(limit, offset)), counted.result()
+
     def facets(self, names: Sequence[str] | None = None) -> dict[str, dict[str, int]]:
         """By default, those of the hits' commonest vertical."""
         if names is None:
-            general = self.facets(["vertical", "topic", "site", "change"])
-            return general | self.facets(
-                self._columns.facets_of(next(iter(general["vertical"]), ""))
-            )
+            if len(verticals := self._values("vertical")) > 1:
+                verticals = list(self.facets(["vertical"])["vertical"])
+            names = [*GENERAL_FACETS, *self._columns.facets_of("".join(verticals[:1]))]
         columns = {}
         for field in (field_named(name, self._columns) for name in names):
             if not self._columns.is_tagged(field) and field.type not in (
@@ -104,6 +120,10 @@ class Results:
             ]
             or 0
         )
+
+    def _values(self, name: str) -> list[str]:
+        """All that a field has in the index, which takes no pass over the hits."""
+        return [value for value, _ in self._searcher.terms_with_prefix(f"tag_{name}", "")]
 
     def _units(self, query: Query, name: str) -> dict[str, int]:
         return self._tally(query, {name: f"tag_{name}"}, MAX_UNITS)[name]

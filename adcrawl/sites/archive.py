@@ -103,14 +103,16 @@ class StoredSite:
         with self.open() as store:
             return store.review.links()
 
-    def relabel(self, brief: Brief, now: datetime, *, read_again: bool = False) -> None:
+    def relabel(
+        self, brief: Brief, now: datetime, *, read_again: bool = False, workers: int = 0
+    ) -> None:
         """With the corrections that wait."""
         judge = self.judge(brief)
         with self.owned() as store:
             corrections.take_in(self.path, store)
             if is_delivered(store, self.path):
                 store.mark_delivered_labels()
-            conclude(store, judge, now, every_page=read_again)
+            conclude(store, judge, now, every_page=read_again, workers=workers)
             if (report := store.fact("report")) and "filled" in report:
                 filled = store.records.filled()
                 report["found"] = len(store.records.items())
@@ -133,11 +135,13 @@ class StoredSite:
         return is_unused
 
 
-def conclude(store: SiteStore, judge: Judge, now: datetime, *, every_page: bool = False) -> None:
+def conclude(
+    store: SiteStore, judge: Judge, now: datetime, *, every_page: bool = False, workers: int = 0
+) -> None:
     """Learn the site from its stored pages, label them, and make their records."""
     labeller = Labeller(store, judge, machine_for(judge))
     last = Pass.of(store.fact("last_pass"))
-    list(labeller.reread(every_page=every_page))
+    list(labeller.reread(every_page=every_page, workers=workers))
     list(labeller.conclude(last.number, stamp(now), is_settled=not last.is_cut))
     store.commit()
 

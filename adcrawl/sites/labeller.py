@@ -1,16 +1,20 @@
 """Label a site's stored pages and make their records. It needs no network."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from adcrawl.classify.judge import Judge
+from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.classify.site import SiteModel
 from adcrawl.discovery.evidence import Observation, Referral
 from adcrawl.discovery.machine import ClusterVerdict, Machine, Verdict
 from adcrawl.page import Unreadable
+from adcrawl.sites.readers import on_cores
 from adcrawl.sites.reading import read
 from adcrawl.sites.records import make_records
+from adcrawl.sites.summary import clues_of
 from adcrawl.store import SiteStore
 from adcrawl.store.passes import Known
+from adcrawl.store.values import Clues
 
 
 class Labeller:
@@ -47,18 +51,19 @@ class Labeller:
             self._machine.start_over()
             self._machine.replay(self._store.observations())
 
-    def reread(self, *, every_page: bool = False) -> Iterator[None]:
+    def reread(self, *, every_page: bool = False, workers: int = 0) -> Iterator[None]:
         """The pages that another edition of the models has read."""
         store, judge = self._store, self._judge
-        if every_page or store.fact("edition") != judge.edition:
-            for key in store.read_by_other("" if every_page else judge.edition):
-                try:
-                    seen = read(*store.body(key), judge).seen
-                except Unreadable:  # it is past a limit that an earlier release did not have
-                    continue
-                store.reread(key, seen, judge.edition)
+        if not every_page and store.fact("edition") == judge.edition:
+            return
+        keys = store.read_by_other("" if every_page else judge.edition)
+        pages = (store.body(key) for key in keys)
+        readings = on_cores(partial(_read_again, brief=judge.brief), pages, workers)
+        for key, reading in zip(keys, readings, strict=True):
+            if reading:
+                store.reread(key, *reading, judge.edition)
                 store.note(settled=None)
-                yield
+            yield
 
     def observe(self, seen: Observation, before: Observation | None) -> Verdict | None:
         """A page has been fetched. None while it has to be held."""
@@ -109,3 +114,12 @@ class Labeller:
         )
         self._store.label(labels, now)
         self._store.keep_model(machine.model if isinstance(machine.model, SiteModel) else None)
+
+
+def _read_again(page: tuple[str, bytes], brief: Brief) -> tuple[Observation, Clues | None] | None:
+    """None if it is past a limit that an earlier release did not have."""
+    try:
+        reading = read(*page, judge := judge_of(brief))
+    except Unreadable:
+        return None
+    return reading.seen, clues_of(reading, judge)

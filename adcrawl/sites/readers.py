@@ -7,9 +7,11 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from adcrawl.classify.judge import Brief, Judge, judge_of
 from adcrawl.sites.summary import Summary, summarise
@@ -19,6 +21,9 @@ BUSY_SECONDS, BUSY_SHARE = 0.25, 0.25
 BATCH = 8
 BACKLOG = 32
 """With more pages waiting for the workers, this process reads too."""
+ALONE = 500
+_A = TypeVar("_A")
+_B = TypeVar("_B")
 
 
 class _Task(NamedTuple):
@@ -105,6 +110,16 @@ class Readers:
         if self._busy > BUSY_SHARE * (ended - self._since):
             self.start()
         self._since, self._busy = ended, 0.0
+
+
+def on_cores(work: Callable[[_A], _B], pages: Iterable[_A], workers: int) -> Iterator[_B]:
+    """For saved pages, in order. Workers start only if there are enough to pay for that."""
+    pages = iter(pages)
+    yield from map(work, islice(pages, ALONE if workers else None))
+    while share := list(islice(pages, ALONE)):
+        from joblib import Parallel, delayed
+
+        yield from Parallel(workers)(map(delayed(work), share))
 
 
 def _summarise(tasks: tuple[_Task, ...]) -> list[Summary | None]:

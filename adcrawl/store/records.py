@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from adcrawl.store.values import Fetched, unpack
+from adcrawl.store.values import Clues, Fetched, unpack
 
 _ITEMS = "label = 'detail' AND gone_at IS NULL"
 
@@ -36,13 +36,15 @@ class RecordStore:
         self._db = db
 
     def put(self, number: int, page: Fetched) -> None:
-        db, content = self._db, page.content
-        if content.clues:
-            db.execute("REPLACE INTO clues VALUES (?, ?, ?)", (number, *content.clues))
+        self.keep_clues(number, page.content.clues)
+        cards = [(key, card, page.fetched_in) for key, card in page.content.cards.items()]
+        self._db.executemany(_KEEP_CARD, cards)
+
+    def keep_clues(self, number: int, clues: Clues | None) -> None:
+        if clues:
+            self._db.execute("REPLACE INTO clues VALUES (?, ?, ?)", (number, *clues))
         else:
-            db.execute("DELETE FROM clues WHERE number = ?", (number,))
-        cards = [(key, card, page.fetched_in) for key, card in content.cards.items()]
-        db.executemany(_KEEP_CARD, cards)
+            self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
 
     def pending(self, edition: str) -> list[int]:
         """The items that have been fetched since their record was made by this `edition`."""

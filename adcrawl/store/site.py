@@ -18,7 +18,7 @@ from adcrawl.store.file import File
 from adcrawl.store.passes import PassStore
 from adcrawl.store.records import RecordStore
 from adcrawl.store.review import ReviewStore
-from adcrawl.store.values import Fetched, Past, digest, unpack
+from adcrawl.store.values import Clues, Fetched, Past, digest, unpack
 
 
 class SiteStore(File):
@@ -95,13 +95,13 @@ class SiteStore(File):
         )
         return [key for (key,) in self._db.execute(query, (edition,))]
 
-    def reread(self, key: str, seen: Observation, edition: str) -> None:
+    def reread(self, key: str, seen: Observation, clues: Clues | None, edition: str) -> None:
         (number,) = self._db.execute(
             "UPDATE pages SET extracted_by = iif(extracted_by IS NULL, NULL, '') WHERE key = ?"
             " RETURNING number",
             (key,),
         ).fetchone()
-        self._db.execute("DELETE FROM clues WHERE number = ?", (number,))
+        self.records.keep_clues(number, clues)
         self._db.execute(
             "UPDATE contents SET edition = ?, opinion = ?, lists = ?, tokens = ?, terms = ?"
             " WHERE number = ?",

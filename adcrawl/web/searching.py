@@ -28,7 +28,7 @@ def searching(library: Library) -> Blueprint:
             results = Results(
                 library.index, " ".join([f"({text})" * bool(text), *parts]), asked.get("sort", "")
             )
-            lines, facets = list(results.lines(PAGE_SIZE, offset)), results.facets()
+            lines, facets = results.page(PAGE_SIZE, offset)
         except InputError as error:
             return render_template("search.html", mistake=str(error), **shown), 400
         figures = library.index.columns.figures_of(next(iter(facets["vertical"]), ""))
@@ -42,7 +42,7 @@ def searching(library: Library) -> Blueprint:
         limit, offset = _number("limit", PAGE_SIZE, MAX_LIMIT), _number("offset", 0, MAX_OFFSET)
         try:
             results = Results(library.index, asked.get("q", ""), asked.get("sort", ""))
-            hits, facets = list(results.lines(limit, offset)), results.facets(names)
+            hits, facets = results.page(limit, offset, names)
         except InputError as error:
             abort(400, str(error))
         return {"total": results.total, "hits": hits, "facets": facets, "notes": results.notes}
