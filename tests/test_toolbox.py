@@ -13,6 +13,7 @@ from adcrawl.toolbox.learners import classifier
 from adcrawl.toolbox.text import Analyser, Text
 
 WINDOW = ["the", "shortcoming", "of", "word", "selection"]
+IN_TURN = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1, "ADC_WORKERS": 0}
 MENU = [f"http://a.com/{it}" for it in ("", "about-us", "contact-our-office", "news")]
 
 
@@ -74,22 +75,23 @@ def test_a_crawl_with_a_text_learner_and_back(adcrawl, site):
 
 
 def test_the_preset_learns_only_where_the_items_addresses_are_of_one_length(adcrawl, site):
-    def plain(pages):
-        """The links that save a home are of one length too, and two such clusters are a failure."""
-        return {
-            p: re.sub('<p class="more">.*?</p>', "", it, flags=re.S)
-            for p, it in pages.items()
-            if isinstance(it, str)
+    def plain(count, path_of):
+        """With no links to items but from the results, and no second cluster of one length."""
+        pages = {p: it for p, it in agency(count, path_of).items() if isinstance(it, str)}
+        extras = re.compile('<p class="more">.*?</p>|<aside>.*?</aside>', re.S)
+        return {p: extras.sub("", it) for p, it in pages.items()} | {
+            "/": pages["/about"] + "Welcome"
         }
 
-    even, slugs = site(plain(agency(30, numbered))), site(plain(agency(30)))
+    even = site(plain(30, numbered))
+    slugs = site(plain(30, lambda home: f"/homes/a-{'very' * home.number}-nice-house"))
     for kind, paths in {
         "srp": "for-sale",
         "detail": "/homes/",
         "other": "/advice /branches /about",
     }.items():
         (adcrawl.folder / kind).mkdir()
-        for number, (path, html) in enumerate(plain(agency(40)).items()):
+        for number, (path, html) in enumerate(plain(40, numbered).items()):
             if any(it in path for it in paths.split()):
                 (adcrawl.folder / kind / f"{number}.html").write_text(html, "utf-8")
     kinds = [word for it in ("srp", "detail", "other") for word in (f"--{it}", it)]
@@ -97,10 +99,10 @@ def test_the_preset_learns_only_where_the_items_addresses_are_of_one_length(adcr
         adcrawl.run("train", "real_estate", *kinds, "-O", "own", "-sADC_PRESET=thesis").status == 0
     )
     found, none = (
-        adcrawl.crawl(it.origin, ADC_PRESET="thesis", ADC_MODELS="own").paths("detail")
+        adcrawl.crawl(it.origin, ADC_PRESET="thesis", ADC_MODELS="own", **IN_TURN).paths("detail")
         for it in (even, slugs)
     )
-    assert (len(found & homes_of(even.pages)) > 20, none) == (True, set())
+    assert (homes_of(found), none) == (homes_of(even.pages), set())
     assert "scrapy train" in adcrawl.crawl(even.origin, "cars", ADC_PRESET="thesis").output
 
 
